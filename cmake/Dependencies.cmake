@@ -1,0 +1,39 @@
+# Finds the libraries that elision links. The installed CMake package includes this file too.
+#
+# Static libraries are preferred: loading the shared ones takes longer than a small run.
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
+
+set(ELISION_UNICORN_ROOT "${elision_default_unicorn_root}" CACHE PATH
+    "Prefix of a Unicorn to use in place of the system's")
+
+function(elision_import target library header)
+  if(TARGET ${target})
+    return()
+  endif()
+  find_library(archive NAMES lib${library}.a ${library} NAMES_PER_DIR HINTS ${ARGN}
+               PATH_SUFFIXES lib NO_CACHE REQUIRED)
+  find_path(headers ${header} HINTS ${ARGN} PATH_SUFFIXES include NO_CACHE REQUIRED)
+  add_library(${target} UNKNOWN IMPORTED)
+  set_target_properties(${target} PROPERTIES IMPORTED_LOCATION ${archive}
+                        INTERFACE_INCLUDE_DIRECTORIES ${headers}
+                        INTERFACE_LINK_LIBRARIES "Threads::Threads;m")
+endfunction()
+
+elision_import(elision::unicorn unicorn unicorn/unicorn.h ${ELISION_UNICORN_ROOT})
+elision_import(elision::capstone capstone capstone/capstone.h)
+
+if(NOT TARGET elision::llvm)
+  set(elision_llvm_parts MC MCParser MCDisassembler Object DebugInfoDWARF Support TargetParser)
+  foreach(backend AArch64 ARM X86)
+    list(APPEND elision_llvm_parts ${backend}AsmParser ${backend}Desc ${backend}Info)
+  endforeach()
+  list(APPEND elision_llvm_parts AArch64Disassembler ARMDisassembler X86Disassembler)
+  list(TRANSFORM elision_llvm_parts PREPEND LLVM)
+  add_library(elision::llvm INTERFACE IMPORTED)
+  target_include_directories(elision::llvm INTERFACE ${LLVM_INCLUDE_DIRS})
+  target_link_libraries(elision::llvm INTERFACE ${elision_llvm_parts})
+  # LLVM names libraries that these parts never call, such as Z3.
+  target_link_options(elision::llvm INTERFACE -Wl,--as-needed)
+endif()

@@ -1,0 +1,1 @@
+elision_layer(runtime_model)

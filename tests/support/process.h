@@ -1,0 +1,44 @@
+// Files and programs for tests that act as a user would.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace elision::test {
+
+/// A temporary folder that is removed with everything in it.
+class Scratch {
+public:
+  Scratch();
+  ~Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+
+  std::string path(const std::string& name = "") const { return (folder_ / name).string(); }
+  /// Writes a file, making its folders, and returns its path.
+  std::string write(const std::string& name, const std::string& content) const;
+
+private:
+  std::filesystem::path folder_;
+};
+
+struct Finished {
+  int status; ///< Negative if the program could not start, crashed or hung.
+  std::string out;
+  std::string err;
+};
+
+/// Runs a program, found on the path, with `input` as its standard input.
+Finished execute(const std::vector<std::string>& command, const std::string& input = "");
+/// Runs the elision program of this build.
+Finished elision(std::vector<std::string> arguments, const std::string& input = "");
+
+std::string contentOf(const std::string& path);
+std::string programPath();
+std::string sourcePath(const std::string& relative);
+/// A path in the `shared` folder beside the checkout, if it is there.
+std::optional<std::string> sharedPath(const std::string& relative);
+
+} // namespace elision::test

@@ -1,0 +1,18 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+elision_layer(tools EXCLUDE "^(cli/main.cpp|bench/|page/node_modules/)")
+target_link_libraries(tools PUBLIC scenarios fmt::fmt nlohmann_json::nlohmann_json
+                      PRIVATE CLI11::CLI11 elision::llvm)
+elision_embed(tools pageFiles ${CMAKE_CURRENT_SOURCE_DIR}/page/assets *.html *.css *.js)
+
+add_executable(elision cli/main.cpp)
+target_link_libraries(elision PRIVATE tools)
+target_compile_definitions(elision PRIVATE ELISION_VERSION="${PROJECT_VERSION}")
+if(NOT ELISION_SANITIZE)
+  target_link_options(elision PRIVATE -static-libstdc++ -static-libgcc)
+endif()
+
+if(ELISION_TESTS AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/bench/CMakeLists.txt)
+  add_subdirectory(bench)
+endif()
