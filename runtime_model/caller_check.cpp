@@ -1,0 +1,93 @@
+#include "elision/runtime_model/caller_check.h"
+
+#include <bit>
+
+namespace elision {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "guest words are read as they lie");
+
+// In the order of Family. Each marker but that of x86-64 is an instruction that does nothing and
+// that no compiler would emit otherwise. x86-64 has no marker as such: the check recognises the
+// ordinary start of a call that passes the result on.
+constexpr Marker markers[] = {
+    {{0xfd, 0x03, 0x1d, 0xaa}, 4, "mov x29, x29"},
+    {{0x07, 0x70, 0xa0, 0xe1}, 4, "mov r7, r7"},
+    {{0x48, 0x89, 0xc7, 0xe8}, 4, "movq %rax, %rdi; callq"},
+    {{0x89, 0xed}, 2, "movl %ebp, %ebp"},
+};
+constexpr Marker thumbMarker{{0x3f, 0x46}, 2, "mov r7, r7"};
+
+/// Reads for a check, and fails the check where the runtime would have crashed.
+class Reader {
+public:
+  Reader(const GuestMemory& memory, CallerCheck& check) : memory_(memory), check_(check) {}
+
+  bool read(Address address, void* into, std::size_t size) {
+    if (memory_.read(address, {static_cast<std::uint8_t*>(into), size}))
+      return true;
+    check_.result = CheckResult::Unreadable;
+    check_.unreadable = address;
+    return false;
+  }
+
+  /// Follows a 32-bit displacement at `field` that counts from its own end.
+  bool follow(Address field, Address& destination) {
+    std::int32_t displacement = 0;
+    if (!read(field, &displacement, sizeof displacement))
+      return false;
+    destination = field + sizeof displacement + static_cast<std::uint64_t>(displacement);
+    return true;
+  }
+
+private:
+  const GuestMemory& memory_;
+  CallerCheck& check_;
+};
+
+/// x86-64 goes on from the call to its stub, and from the stub to the pointer that it jumps
+/// through.
+void followCall(const Platform& platform, Reader& reader, const AcceptAddresses& known,
+                CallerCheck& check) {
+  if (!reader.follow(check.returnAddress + 4, check.stub) ||
+      !reader.read(check.stub, check.stubBytes.data(), check.stubBytes.size()))
+    return;
+  if (check.stubBytes != stubOpcode) {
+    check.result = CheckResult::NotAStub;
+    return;
+  }
+  if (!reader.follow(check.stub + stubOpcode.size(), check.pointer) ||
+      !reader.read(check.pointer, &check.pointee, sizeof check.pointee))
+    return;
+  const bool isAccept = check.pointee == known.retain ||
+                        (platform.has(since::flagDesign) && check.pointee == known.unsafeClaim);
+  check.result = isAccept ? CheckResult::Passed : CheckResult::WrongPointer;
+}
+
+} // namespace
+
+const Marker& markerFor(Target target, Address returnAddress) {
+  return isThumb(target, returnAddress) ? thumbMarker
+                                        : markers[static_cast<std::size_t>(info(target).family)];
+}
+
+CallerCheck checkCaller(const Platform& platform, const GuestMemory& memory, Address returnAddress,
+                        const AcceptAddresses& known) {
+  CallerCheck check{.returnAddress = returnAddress};
+  if (!platform.hasCallerCheck())
+    return check;
+  const Target target = platform.target();
+  const Marker& marker = markerFor(target, returnAddress);
+  Reader reader(memory, check);
+  if (!reader.read(withoutThumbBit(target, returnAddress), check.bytes.data(), marker.size))
+    return check;
+  if (check.bytes != marker.bytes)
+    check.result = CheckResult::WrongBytes;
+  else if (info(target).family == Family::X86_64)
+    followCall(platform, reader, known, check);
+  else
+    check.result = CheckResult::Passed;
+  return check;
+}
+
+} // namespace elision

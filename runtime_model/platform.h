@@ -1,0 +1,61 @@
+// What follows from choosing a target and a release.
+#pragma once
+
+#include "elision/runtime_model/release.h"
+#include "elision/runtime_model/target.h"
+
+namespace elision {
+
+/// The three ways in which the runtime has passed an object from callee to caller.
+enum class Design : std::uint8_t { ObjectSlot, Flag, ReturnAddress };
+
+/// "object-slot", "flag" or "return-address"
+constexpr std::string_view name(Design design) {
+  constexpr std::string_view names[] = {"object-slot", "flag", "return-address"};
+  return names[static_cast<std::size_t>(design)];
+}
+
+class Platform {
+public:
+  explicit Platform(Target target = Target::Arm64, RuntimeChoice runtime = {})
+      : target_(target), runtime_(runtime), design_(designFor(target, *runtime.release)),
+        tagMask_(tagMaskFor(target, runtime.os)) {}
+
+  Target target() const { return target_; }
+  RuntimeChoice runtime() const { return runtime_; }
+  const Release& release() const { return *runtime_.release; }
+  Design design() const { return design_; }
+  unsigned pointerSize() const { return info(target_).pointerSize; }
+
+  /// Takes a constant from the namespace `since`.
+  bool has(int firstRelease) const { return release().number >= firstRelease; }
+  bool hasCallerCheck() const { return has(info(target_).callerCheckSince); }
+
+  /// The bit that marks a tagged pointer. 32-bit targets have none.
+  std::uint64_t tagMask() const { return tagMask_; }
+  bool isTagged(ObjectRef object) const { return (bits(object) & tagMask_) != 0; }
+  bool isNilOrTagged(ObjectRef object) const {
+    return object == ObjectRef::Nil || isTagged(object);
+  }
+
+private:
+  static Design designFor(Target target, const Release& release) {
+    if (release.number >= since::returnAddressDesign && info(target).comparesReturnAddresses)
+      return Design::ReturnAddress;
+    return release.number >= since::flagDesign ? Design::Flag : Design::ObjectSlot;
+  }
+
+  static std::uint64_t tagMaskFor(Target target, Os os) {
+    if (info(target).pointerSize < 8)
+      return 0;
+    // An iOS release on x86-64 is the simulator, which tags as a device does.
+    return target == Target::X86_64 && os != Os::Ios ? 1 : std::uint64_t{1} << 63;
+  }
+
+  Target target_;
+  RuntimeChoice runtime_;
+  Design design_;
+  std::uint64_t tagMask_;
+};
+
+} // namespace elision
