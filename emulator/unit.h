@@ -1,0 +1,51 @@
+// Every input, whatever it was, reaches the loader as a unit: a Mach-O object and what is known of
+// the text that it came from.
+#pragma once
+
+#include "elision/runtime_model/target.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace elision {
+
+enum class Origin : std::uint8_t {
+  Assembly, ///< Written for an assembler.
+  Listing,  ///< Pasted from a tool or an article: it refers to memory that it does not define.
+  Object,
+  Source,
+};
+
+/// The user's line that one or more instructions came from.
+struct UnitLine {
+  /// Where its first instruction is, as an address within the object, and how far they reach.
+  std::uint64_t offset = 0;
+  std::uint32_t size = 0;
+  /// Counted from 1 in the file as the user saved it.
+  std::uint32_t number = 0;
+  /// The instruction as the user wrote it, with its comment but without address and bytes.
+  std::string text;
+  /// The address that a listing gives it.
+  std::optional<Address> shownAddress;
+  bool thumb = false;
+  /// Not the user's: the reader added it, as filler for a gap or as a way out.
+  bool added = false;
+};
+
+struct Unit {
+  /// As reports name it.
+  std::string path;
+  Origin origin = Origin::Object;
+  Target target = Target::Arm64;
+  /// The bytes of a Mach-O object file.
+  std::string object;
+  /// Sorted by offset. Empty unless the unit was made from assembly or a listing.
+  std::vector<UnitLine> lines;
+  /// Its first instruction has no function's label and starts no prologue.
+  bool fragment = false;
+  /// What the reader assumed or left out, a sentence each, for the report.
+  std::vector<std::string> notes;
+};
+
+} // namespace elision

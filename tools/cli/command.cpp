@@ -1,0 +1,86 @@
+#include "elision/tools/cli/command.h"
+
+#include "elision/emulator/input_error.h"
+#include "elision/tools/report/terminal.h"
+
+#include <CLI/CLI.hpp>
+
+namespace elision {
+namespace {
+
+void addFlag(CLI::App& parser, const Flag& flag) {
+  if (flag.value.empty()) {
+    parser.add_flag_callback(flag.name, [&flag] { flag.apply(""); }, flag.help);
+    return;
+  }
+  parser.add_option(flag.name, flag.help)
+      ->type_name(flag.value)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->each(flag.apply);
+}
+
+ExitStatus parseAndRun(const std::vector<Command>& commands, const std::string& version,
+                       std::vector<std::string> words) {
+  Arguments arguments;
+  if (const auto dashes = std::ranges::find(words, "--"); dashes != words.end()) {
+    arguments.passedOn.assign(dashes + 1, words.end());
+    words.erase(dashes, words.end());
+  }
+  CLI::App parser("Replays Objective-C returns and explains what reached the autorelease pool.",
+                  "elision");
+  parser.set_version_flag("--version", version);
+  parser.require_subcommand(1);
+  std::vector<std::string_view> names;
+  for (const Command& command : commands) {
+    names.push_back(command.name);
+    CLI::App& subcommand = *parser.add_subcommand(command.name, command.help);
+    if (words.empty() || words.front() != command.name)
+      continue;
+    if (!command.operands.empty())
+      subcommand.add_option("operands", arguments.operands, command.operands)->type_name("");
+    for (const Flag& flag : command.flags)
+      addFlag(subcommand, flag);
+  }
+  if (words.empty()) {
+    std::cerr << parser.help();
+    return ExitStatus::BadInput;
+  }
+  const std::string name = words.front();
+  const auto chosen = std::ranges::find(commands, name, &Command::name);
+  if (chosen == commands.end() && !name.starts_with('-'))
+    throw InputError("unknown command '" + name + "'" + suggestion(name, names) +
+                     "; see 'elision --help'");
+  try {
+    std::ranges::reverse(words);
+    parser.parse(words);
+  } catch (const CLI::Success& request) {
+    parser.exit(request);
+    return ExitStatus::Fine;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(std::string(error.what()) + "; see 'elision " +
+                     (chosen == commands.end() ? "" : name + " ") + "--help'");
+  }
+  if (chosen == commands.end())
+    throw InputError("the command comes before its flags; see 'elision --help'");
+  return chosen->run(arguments);
+}
+
+} // namespace
+
+ExitStatus dispatch(const std::vector<Command>& commands, const std::string& version,
+                    std::vector<std::string> words) {
+  try {
+    const ExitStatus status = parseAndRun(commands, version, std::move(words));
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      throw InputError("cannot write to standard output");
+    return status;
+  } catch (const InputError& error) {
+    std::cerr << "elision: " << printableLines(error.what()) << '\n';
+    return ExitStatus::BadInput;
+  } catch (const std::bad_alloc&) {
+    std::cerr << "elision: out of memory\n";
+    return ExitStatus::Stopped;
+  }
+}
+
+} // namespace elision

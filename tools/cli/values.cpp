@@ -1,0 +1,58 @@
+#include "elision/tools/cli/values.h"
+
+#include "elision/emulator/input_error.h"
+#include "elision/emulator/names.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace elision {
+
+Flag targetFlag(std::string help, std::function<void(Target)> apply) {
+  Flag flag{"--target", "TARGET", std::move(help),
+            [apply = std::move(apply)](const std::string& text) { apply(parseTarget(text)); }};
+  for (const TargetInfo& target : targets)
+    flag.choices.emplace_back(target.name);
+  return flag;
+}
+
+Flag runtimeFlag(std::string help, std::function<void(RuntimeChoice)> apply) {
+  return {"--runtime", "RELEASE", std::move(help),
+          [apply = std::move(apply)](const std::string& text) { apply(parseRuntime(text)); },
+          runtimeNames()};
+}
+
+Flag switchFlag(std::string name, std::string help, bool& isSet) {
+  return {std::move(name), "", std::move(help), [&isSet](const std::string&) { isSet = true; }};
+}
+
+Flag countFlag(std::string name, std::string help, std::uint64_t least,
+               std::function<void(std::uint64_t)> apply) {
+  auto read = [name, least, apply = std::move(apply)](const std::string& text) {
+    std::uint64_t count = 0;
+    const char* const end = text.data() + text.size();
+    const auto [after, error] = std::from_chars(text.data(), end, count);
+    if (error != std::errc{} || after != end || count < least)
+      throw InputError(fmt::format("{} takes a whole number from {}, not '{}'", name, least, text));
+    apply(count);
+  };
+  return {std::move(name), "N", std::move(help), std::move(read)};
+}
+
+Flag choiceFlag(std::string name, std::string help, std::vector<std::string> choices,
+                std::function<void(std::size_t)> apply) {
+  auto read = [name, choices, apply = std::move(apply)](const std::string& text) {
+    const auto found = std::ranges::find(choices, text);
+    if (found == choices.end())
+      throw InputError(
+          fmt::format("{} takes one of {}, not '{}'", name, fmt::join(choices, ", "), text));
+    apply(found - choices.begin());
+  };
+  std::string value = fmt::format("{}", fmt::join(choices, "|"));
+  return {std::move(name), std::move(value), std::move(help), std::move(read), std::move(choices)};
+}
+
+} // namespace elision

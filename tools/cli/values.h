@@ -1,0 +1,18 @@
+// Flags and values that several commands take.
+#pragma once
+
+#include "elision/runtime_model/platform.h"
+#include "elision/tools/cli/command.h"
+
+namespace elision {
+
+Flag targetFlag(std::string help, std::function<void(Target)> apply);
+Flag runtimeFlag(std::string help, std::function<void(RuntimeChoice)> apply);
+Flag switchFlag(std::string name, std::string help, bool& isSet);
+Flag countFlag(std::string name, std::string help, std::uint64_t least,
+               std::function<void(std::uint64_t)> apply);
+/// `apply` gets the index of the choice.
+Flag choiceFlag(std::string name, std::string help, std::vector<std::string> choices,
+                std::function<void(std::size_t)> apply);
+
+} // namespace elision
