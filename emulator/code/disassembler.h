@@ -1,8 +1,11 @@
+// Turns guest bytes into text, and says where each instruction leads. Capstone decodes; LLVM steps
+// in for what Capstone does not know, such as pointer authentication. Neither starts until needed.
 #pragma once
 
 #include "elision/runtime_model/guest_memory.h"
 #include "elision/runtime_model/target.h"
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -33,6 +36,11 @@ struct Instruction {
   std::optional<Address> pointer;
 
   Address next() const { return address + bytes.size(); }
+  std::string_view mnemonic() const { return std::string_view(text).substr(0, text.find(' ')); }
+  /// All that follows the mnemonic.
+  std::string_view operands() const {
+    return std::string_view(text).substr(std::min(text.size(), mnemonic().size() + 1));
+  }
 };
 
 /// One to a thread.
@@ -48,6 +56,9 @@ private:
   struct State;
   std::unique_ptr<State> state_;
 };
+
+/// Whether a Thumb instruction begins at `address`, rather than its second half lying there.
+bool startsThumbInstruction(const GuestMemory& memory, Address address);
 
 /// "5.0" or the like.
 std::string capstoneVersion();
