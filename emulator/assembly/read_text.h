@@ -21,4 +21,7 @@ struct TextInput {
 /// Assembles a file of assembly or a pasted listing. Throws InputError. Safe on any thread.
 Unit readText(const TextInput& input);
 
+/// The target that `readText` would take, without assembling. Throws InputError.
+Target targetOfText(const TextInput& input);
+
 } // namespace elision
