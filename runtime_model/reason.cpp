@@ -28,6 +28,7 @@ constexpr std::string_view reasons[] = {
     "wrong-distance",
     "displaced",
     "pool-pushed",
+    "blocked",
     "left-in-slot",
     "released-by-pop",
     "overwritten",

@@ -36,8 +36,9 @@ enum class Reason : std::uint8_t {
   UnboundPointer,     ///< Diagnosed, x86-64: it is lazy and not bound yet.
   ClaimNotRecognised, ///< Diagnosed, x86-64: it holds claim, which the check does not know.
   WrongDistance,      ///< The return addresses are not the wanted distance apart.
-  Displaced,          ///< A later offer moved the object from the slot to the pool.
+  Displaced,          ///< A later offer or accept moved the object from the slot to the pool.
   PoolPushed,         ///< Pushing a pool did.
+  Blocked,            ///< It was offered while another object was being moved to the pool.
 
   // Unclaimed
   LeftInSlot,    ///< It was still waiting when the program ended.

@@ -1,0 +1,88 @@
+// Keeps the record while the runtime works, in bounded memory and without allocating once the first
+// few handshakes and objects are written down.
+#pragma once
+
+#include "elision/runtime_model/object_table.h"
+#include "elision/runtime_model/record.h"
+
+namespace elision {
+
+class Ledger {
+public:
+  /// `keep` bounds the handshakes and objects that are written down in full.
+  Ledger(std::size_t keep, Observer* observer);
+
+  /// Names the instruction and the function that answer for what follows.
+  void enter(Address site, Address function) {
+    site_ = site;
+    function_ = function;
+  }
+  Address site() const { return site_; }
+  Address function() const { return function_; }
+
+  void emit(EventKind kind, const Object* object, HandshakeId handshake = HandshakeId::None) {
+    Event& event = recent_[eventCount_++ % remembered];
+    event.kind = kind;
+    event.retainCount = object != nullptr ? object->retainCount : 0;
+    event.object = object != nullptr ? object->id : ObjectId::None;
+    event.handshake = handshake;
+    event.site = site_;
+    if (eventCount_ == remembered || observer_ != nullptr) [[unlikely]]
+      publish(event);
+  }
+
+  HandshakeId open(Offer offer, ObjectRef value, const Object* object, Address returnAddress) {
+    const HandshakeId id{++record_.traffic.handshakes};
+    if (record_.traffic.handshakes <= keep_) [[unlikely]]
+      writeDown(offer, value, object, returnAddress);
+    emit(EventKind::Offered, object, id);
+    return id;
+  }
+
+  /// Every handshake is settled exactly once.
+  void settle(HandshakeId id, Outcome outcome, Reason reason) {
+    ++record_.totals[outcome];
+    if (Handshake* handshake = kept(id)) {
+      handshake->outcome = outcome;
+      handshake->reason = reason;
+      handshake->settledSite = site_;
+    }
+  }
+
+  /// Null for a handshake that is only counted.
+  Handshake* kept(HandshakeId id) { return const_cast<Handshake*>(record_.find(id)); }
+  /// The latest handshake of `value` among the last few, if it was pooled and has met no accept.
+  HandshakeId recentlyPooled(ObjectRef value) const;
+
+  /// Brings the summary of an object up to date.
+  void summarise(const Object& object) {
+    if (number(object.id) <= keep_) [[unlikely]]
+      writeDown(object);
+  }
+
+  /// Adds the site, the function and the object's history, unless the problem names its own site.
+  void report(Problem problem, const Object* object);
+
+  Record& record() { return record_; }
+
+private:
+  /// A history draws on this many events from the start of the run and as many from its end.
+  static constexpr std::size_t remembered = 4096;
+  static constexpr std::size_t keptProblems = 1000;
+
+  void publish(const Event& event);
+  void writeDown(Offer offer, ObjectRef value, const Object* object, Address returnAddress);
+  void writeDown(const Object& object);
+  std::vector<Event> history(ObjectId object) const;
+
+  Record record_;
+  std::size_t keep_;
+  Observer* observer_;
+  Address site_{};
+  Address function_{};
+  std::vector<Event> earliest_;
+  std::vector<Event> recent_;
+  std::uint64_t eventCount_ = 0;
+};
+
+} // namespace elision

@@ -1,0 +1,65 @@
+#include "elision/runtime_model/object_table.h"
+
+#include <utility>
+
+namespace elision {
+
+Object* ObjectTable::allocate(std::uint32_t size) {
+  if (size > largestObject)
+    return nullptr;
+  const std::uint32_t granules = size == 0 ? 1 : (size + granule - 1) / granule;
+  if (Object* object = reuse(granules))
+    return object;
+  const std::size_t first = recordAt_.size();
+  if ((first + granules) * granule > heap_.size) {
+    for (const Index index : std::exchange(quarantine_, {}))
+      makeReusable(index);
+    oldest_ = 0;
+    return reuse(granules);
+  }
+  recordAt_.resize(first + granules, none);
+  recordAt_[first] = static_cast<Index>(records_.size());
+  records_.push_back({.address = heap_.begin + first * granule, .size = granules * granule});
+  return &records_.back();
+}
+
+Object& ObjectTable::adopt(Address address) {
+  adopted_[address] = static_cast<Index>(records_.size());
+  records_.push_back({.address = address});
+  return records_.back();
+}
+
+void ObjectTable::free(Object& object) {
+  object.life = Life::Freed;
+  if (object.size == 0)
+    return;
+  const auto index = static_cast<Index>(&object - records_.data());
+  if (quarantine_.size() < quarantineSize) {
+    quarantine_.push_back(index);
+    return;
+  }
+  makeReusable(std::exchange(quarantine_[oldest_], index));
+  oldest_ = (oldest_ + 1) % quarantineSize;
+}
+
+Object* ObjectTable::findAdopted(ObjectRef value) {
+  const auto found = adopted_.find(addressOf(value));
+  return found == adopted_.end() ? nullptr : &records_[found->second];
+}
+
+Object* ObjectTable::reuse(std::uint32_t granules) {
+  if (granules >= reusable_.size() || reusable_[granules].empty())
+    return nullptr;
+  Object& object = records_[reusable_[granules].back()];
+  reusable_[granules].pop_back();
+  return &object;
+}
+
+void ObjectTable::makeReusable(Index index) {
+  const std::uint32_t granules = records_[index].size / granule;
+  if (granules >= reusable_.size())
+    reusable_.resize(granules + 1);
+  reusable_[granules].push_back(index);
+}
+
+} // namespace elision

@@ -1,0 +1,152 @@
+#include "elision/runtime_model/pool.h"
+
+#include <algorithm>
+#include <cinttypes>
+#include <cstdio>
+
+namespace elision {
+namespace {
+
+/// An entry has 16 bits for the autoreleases beyond its first.
+constexpr std::uint32_t largestCount = 1 << 16;
+constexpr std::size_t coalescingReach = 4;
+
+std::size_t poolPageSize(const Platform& platform) {
+  const bool large = platform.has(since::largePoolPages) && !platform.has(since::smallPoolPages);
+  return large ? info(platform.target()).largestPage : 4096;
+}
+
+/// A magic number of 16 bytes, four pointers (next, thread, parent, child) and two counters.
+std::size_t poolHeaderSize(const Platform& platform) {
+  return 16 + 4 * platform.pointerSize() + 8;
+}
+
+} // namespace
+
+Pool::Pool(const Platform& platform, Address pages)
+    : platform_(platform), pages_(pages), pageSize_(poolPageSize(platform)),
+      headerSize_(poolHeaderSize(platform)),
+      capacity_((pageSize_ - headerSize_) / platform.pointerSize()),
+      coalesces_(platform.has(since::coalescing) && platform.pointerSize() == 8) {}
+
+Address Pool::push() {
+  if (!isInPlace() && platform_.has(since::poolPlaceholder)) {
+    hasPlaceholder_ = true;
+    return placeholder;
+  }
+  append({});
+  return addressOf(entries_.size() - 1);
+}
+
+void Pool::add(const PoolEntry& entry) {
+  // For a few releases, an autorelease with no pool in place pushed one.
+  if (!isInPlace() && platform_.has(since::poolMadeOnDemand) &&
+      !platform_.has(since::poolPlaceholder))
+    push();
+  if (!coalesces_ || !coalesce(entry))
+    append(entry);
+}
+
+bool Pool::coalesce(const PoolEntry& entry) {
+  // A full page is left before anything is compared, and a page's first entry is never compared.
+  const std::size_t used = entries_.size() - hotPage_ * capacity_;
+  if (used == capacity_)
+    return false;
+  for (std::size_t back = 1; back <= coalescingReach && back < used; ++back) {
+    const auto candidate = entries_.end() - static_cast<std::ptrdiff_t>(back);
+    if (candidate->isBoundary())
+      break;
+    if (candidate->value == entry.value && candidate->count < largestCount) {
+      ++candidate->count;
+      std::rotate(candidate, candidate + 1, entries_.end());
+      return true;
+    }
+  }
+  return false;
+}
+
+void Pool::append(const PoolEntry& entry) {
+  if (hasPlaceholder_) {
+    hasPlaceholder_ = false;
+    entries_.emplace_back();
+  }
+  if (entries_.size() == (hotPage_ + 1) * capacity_)
+    ++hotPage_;
+  pageCount_ = std::max(pageCount_, hotPage_ + 1);
+  entries_.push_back(entry);
+}
+
+std::optional<std::size_t> Pool::depthOf(Address token) const {
+  const bool popsAll = platform_.has(since::poolPlaceholder)
+                           ? token == placeholder
+                           : token == Address::Null && !platform_.has(since::flagDesign);
+  // The start of the cold page will do even if it holds no boundary.
+  if (popsAll || (pageCount_ > 0 && token == addressOf(0)))
+    return 0;
+  const auto offset = static_cast<std::uint64_t>(token - pages_);
+  const std::size_t inPage = (offset % pageSize_ - headerSize_) / platform_.pointerSize();
+  const std::size_t index = offset / pageSize_ * capacity_ + inPage;
+  if (index < entries_.size() && addressOf(index) == token && entries_[index].isBoundary())
+    return index;
+  return std::nullopt;
+}
+
+PoolEntry Pool::take() {
+  if (entries_.size() == hotPage_ * capacity_)
+    --hotPage_;
+  const PoolEntry entry = entries_.back();
+  entries_.pop_back();
+  return entry;
+}
+
+void Pool::finishPop(Address token) {
+  hasPlaceholder_ = false;
+  // One empty page is kept behind a page that is at least half full.
+  const std::size_t used = entries_.size() - hotPage_ * capacity_;
+  const std::size_t kept = token == Address::Null ? 0 : hotPage_ + (used < capacity_ / 2 ? 1 : 2);
+  pageCount_ = std::min(pageCount_, kept);
+}
+
+Address Pool::addressOf(std::size_t index) const {
+  return pages_ + index / capacity_ * pageSize_ + headerSize_ +
+         index % capacity_ * platform_.pointerSize();
+}
+
+std::string Pool::print(Address thread,
+                        const std::function<std::string(Address)>& className) const {
+  const auto hex = [](auto value, int width = 0) {
+    char digits[24];
+    std::snprintf(digits, sizeof digits, "%#*" PRIx64, width, bits(value));
+    return std::string(digits);
+  };
+  const std::string rule(14, '#');
+  const std::string pageMark = "]  " + std::string(16, '.') + "  PAGE ";
+  const std::string poolMark = "]  " + std::string(16, '#') + "  POOL ";
+
+  std::string text = rule + "\nAUTORELEASE POOLS for thread " + hex(thread) + "\n" +
+                     std::to_string(entries_.size()) + " releases pending.\n";
+  if (hasPlaceholder_)
+    for (const std::string& mark : {pageMark, poolMark})
+      text += "[" + hex(placeholder) + mark + "(placeholder)\n";
+  for (std::size_t page = 0; page < pageCount_; ++page) {
+    const std::size_t pageEnd = (page + 1) * capacity_;
+    text += "[" + hex(pages_ + page * pageSize_) + pageMark +
+            (entries_.size() >= pageEnd ? "(full) " : " ") + (page == hotPage_ ? "(hot) " : " ") +
+            (page == 0 ? "(cold)\n" : "\n");
+    for (std::size_t index = page * capacity_; index < std::min(pageEnd, entries_.size());
+         ++index) {
+      const PoolEntry& entry = entries_[index];
+      text += "[" + hex(addressOf(index));
+      if (entry.isBoundary())
+        text += poolMark + hex(addressOf(index));
+      else
+        text += "]  " + hex(entry.value, 16) + "  " + className(entry.cls);
+      if (entry.count > 1)
+        text += "  autorelease count " + std::to_string(entry.count);
+      text += '\n';
+    }
+  }
+  return text + rule;
+}
+
+} // namespace elision

@@ -1,0 +1,179 @@
+// The one record of what the runtime did. It holds numbers only: reports make the sentences.
+#pragma once
+
+#include "elision/runtime_model/caller_check.h"
+#include "elision/runtime_model/reason.h"
+
+#include <string>
+#include <vector>
+
+namespace elision {
+
+/// Handshakes are numbered from 1 in the order of their offers.
+enum class HandshakeId : std::uint64_t { None = 0 };
+
+enum class EventKind : std::uint8_t {
+  Allocated,
+  Retained,
+  Released,
+  Freed,
+  Offered, ///< An offer begins a handshake.
+  Checked, ///< The offer has read the caller's code.
+  Stored,  ///< The offer has filled the slot, or at +0 relies on its being empty.
+  Taken,   ///< An accept has emptied the slot and has the object.
+  Refused, ///< An accept has emptied the slot and does not have the object.
+  Missed,  ///< An accept has found nothing for it in the slot.
+  Dropped, ///< The slot has let go of an object that nobody accepted.
+  Skipped, ///< The handshake ends with neither slot nor pool.
+  Pooled,  ///< The object has entered the pool.
+  Drained, ///< Its entry has left the pool. The releases follow.
+  Pushed,
+  Popped,
+  Printed,
+  Problem,
+  ThreadExit,
+};
+
+struct Event {
+  EventKind kind{};
+  /// Of the object, after the event.
+  std::uint32_t retainCount = 0;
+  ObjectId object{};
+  HandshakeId handshake{};
+  /// The program's instruction that led into the runtime. Null once the thread exits.
+  Address site{};
+};
+
+/// One autorelease that the program asked for, from the offer to the object's fate.
+struct Handshake {
+  /// None for nil, a tagged pointer, a class or a constant.
+  ObjectId object{};
+  ObjectRef value{};
+  Outcome outcome = Outcome::Unclaimed;
+  Reason reason = Reason::LeftInSlot;
+
+  Offer offer{};
+  Address offerSite{};
+  /// The function outside the program that made the offer: the offer itself, or a library method
+  /// or stand-in that tail-called it.
+  Address offerFunction{};
+  Address offerReturn{};
+  /// What was read of the caller's code, at the offer or as an accept's fallback.
+  std::optional<CallerCheck> check;
+
+  /// The accept that took the object or asked for it in vain.
+  std::optional<Accept> accept;
+  Address acceptSite{};
+  Address acceptReturn{};
+  ObjectId acceptedObject{};
+  ObjectRef acceptedValue{};
+
+  /// The instruction at which the outcome became final.
+  Address settledSite{};
+};
+
+struct Totals {
+  std::array<std::uint64_t, 5> byOutcome{};
+
+  std::uint64_t& operator[](Outcome outcome) {
+    return byOutcome[static_cast<std::size_t>(outcome)];
+  }
+  std::uint64_t operator[](Outcome outcome) const {
+    return byOutcome[static_cast<std::size_t>(outcome)];
+  }
+};
+
+struct ObjectSummary {
+  ObjectId id{};
+  Address address{};
+  Address cls{};
+  std::uint32_t retainCount = 0;
+  bool deallocated = false;
+  bool invented = false;
+};
+
+struct PoolEntry {
+  /// Nil for a boundary.
+  ObjectRef value{};
+  ObjectId object{};
+  Address cls{};
+  /// How many autoreleases the entry stands for.
+  std::uint32_t count = 1;
+
+  bool isBoundary() const { return value == ObjectRef::Nil; }
+};
+
+struct PoolPrint {
+  std::vector<PoolEntry> entries;
+  std::string text;
+  Address site{};
+};
+
+enum class ProblemKind : std::uint8_t { UseAfterFree, OverRelease, FalseHandshake, Leak, BadPop };
+
+inline constexpr std::array<std::string_view, 5> problemNames{"use-after-free", "over-release",
+                                                              "false-handshake", "leak", "bad-pop"};
+
+constexpr std::string_view name(ProblemKind kind) {
+  return problemNames[static_cast<std::size_t>(kind)];
+}
+
+struct Problem {
+  ProblemKind kind{};
+  ObjectId object{};
+  Address cls{};
+  /// The instruction that caused it, and the function that it had called. For a leak, the
+  /// instruction that allocated the object.
+  Address site{};
+  Address function{};
+  /// A leak: the references that nobody gave up.
+  std::uint32_t retainCount = 0;
+  /// A false handshake: the object that the accept was called for.
+  ObjectId other{};
+  /// A bad pop.
+  Address token{};
+  /// Oldest first. A long run forgets its middle.
+  std::vector<Event> history;
+};
+
+/// What went through the runtime. Always exact.
+struct Traffic {
+  std::uint64_t handshakes = 0;
+  std::uint64_t objects = 0;
+  std::uint64_t retains = 0;
+  std::uint64_t releases = 0;
+  std::uint64_t poolAdditions = 0;
+  /// Caller checks that read code. Reading one return address again for one offer does not count.
+  std::uint64_t codeReads = 0;
+  std::uint64_t problems = 0;
+  /// An autorelease found no pool in place, under a release that would have leaked the object.
+  bool missedPool = false;
+};
+
+struct Record {
+  Totals totals;
+  Traffic traffic;
+  /// The first few of each; `traffic` says how many there were.
+  std::vector<Handshake> handshakes;
+  std::vector<ObjectSummary> objects;
+  std::vector<Problem> problems;
+  std::vector<PoolPrint> poolPrints;
+  /// As they stood when the program ended, before the thread exited. Oldest first.
+  std::vector<PoolEntry> pool;
+  ObjectId slot{};
+
+  /// Null if it was not kept.
+  const Handshake* find(HandshakeId id) const {
+    const std::uint64_t index = static_cast<std::uint64_t>(id) - 1;
+    return index < handshakes.size() ? &handshakes[index] : nullptr;
+  }
+};
+
+/// Sees each event as it happens.
+class Observer {
+public:
+  virtual ~Observer() = default;
+  virtual void observe(const Event& event) = 0;
+};
+
+} // namespace elision
