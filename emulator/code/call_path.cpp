@@ -6,17 +6,22 @@ namespace {
 constexpr std::size_t maxPathSearch = 256;
 constexpr std::size_t maxHelperSteps = 12;
 
-/// The steps of a function that runs from `entry` to `to` with no branch or call, if it does.
+/// The steps of a function that runs from `entry` to `to` with no condition or call, if it does.
 std::vector<PathStep> helperSteps(const GuestMemory& memory, const Disassembler& disassembler,
                                   Address entry, Address to) {
   std::vector<PathStep> steps;
-  for (Address at = entry; steps.size() < maxHelperSteps; at = steps.back().instruction.next()) {
-    auto instruction = disassembler.decode(memory, at);
-    if (!instruction || (at != to && instruction->flow != Flow::Next))
+  for (Address at = entry; steps.size() < maxHelperSteps;) {
+    const auto instruction = disassembler.decode(memory, at);
+    if (!instruction)
       break;
-    steps.push_back({std::move(*instruction), true});
+    steps.push_back({*instruction, true});
     if (at == to)
       return steps;
+    const bool jumpsOn =
+        instruction->flow == Flow::Jump && !instruction->conditional && instruction->destination;
+    if (!jumpsOn && instruction->flow != Flow::Next)
+      break;
+    at = jumpsOn ? *instruction->destination : instruction->next();
   }
   return {};
 }

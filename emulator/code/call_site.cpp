@@ -97,7 +97,10 @@ private:
   /// Why a compiler puts the step at `index` after a call, and what stops it.
   std::string remedyForIntruder(std::size_t index, std::string_view otherwise) const {
     const Instruction& intruder = at(index);
-    if (spillsResult(intruder) || (intruder.flow == Flow::Jump && !intruder.conditional))
+    if (intruder.flow == Flow::Jump && !intruder.conditional)
+      return "A compiler does this when it lets several calls share one accept. Give this call an "
+             "accept of its own; with clang, -mllvm -enable-tail-merge=false does.";
+    if (spillsResult(intruder))
       return "Unoptimised code does this, above all where the call needs an exception clean-up, as "
              "it does while a __weak variable is in scope. Build with optimisation, or make the "
              "call where nothing needs cleaning up.";
@@ -220,8 +223,12 @@ private:
       return {Reason::NoMarker, at(0).address,
               "is at the return address, where the runtime looks for `movq %rax, %rdi`",
               "Pass the result with `movq %rax, %rdi` between the two calls."};
-    if (!moves || last() == 0)
+    if (!moves)
       return interruption(0, "the call and `movq %rax, %rdi`");
+    if (!reachesAccept())
+      return {Reason::InterruptedCall, at(0).next(),
+              "follows `movq %rax, %rdi`, where the runtime looks for the call to the accept",
+              "Call the accept directly after the move."};
     if (lastInCaller() > 1)
       return interruption(1, "`movq %rax, %rdi` and the call to the accept");
     return callFault(at(1));

@@ -1,0 +1,14 @@
+// Any bytes may be scanned, and both reports made of the result, without an exception.
+#include "elision/tools/scan/report.h"
+#include "elision/tools/scan/scan.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace elision;
+  const RuntimeChoice runtime{&releases()[size % releases().size()]};
+  const scan::ScanReport report = scan::scanBytes(
+      "input", {reinterpret_cast<const char*>(data), size}, {.runtime = runtime, .threads = 1});
+  const scan::TextSink discard = [](std::string_view) {};
+  scan::writeText(report, 20, Palette(), discard);
+  scan::writeJson(report, discard);
+  return 0;
+}
