@@ -8,6 +8,14 @@
 #include <algorithm>
 
 namespace elision::assembly {
+namespace {
+
+/// A title such as "Caller:" reads as a label too.
+bool namesFunction(const std::string& label) {
+  return !isUpper(label.front()) && !label.starts_with("loc_");
+}
+
+} // namespace
 
 Assembler::Assembler(const std::string& path, Target target, bool intelSyntax)
     : unit_{path, Origin::Assembly, target}, backend_(target, intelSyntax), missing_(target),
@@ -16,7 +24,9 @@ Assembler::Assembler(const std::string& path, Target target, bool intelSyntax)
 void Assembler::add(const Statement& statement, std::uint32_t line) {
   ExpressionSizes::check(statement);
   const StringRef operands = statement.operands();
-  if (statement.isLabel() && labelLength(statement.code) == statement.code.size()) {
+  if (!statement.bytes.empty()) {
+    addCode(statement, line, true);
+  } else if (statement.isLabel() && labelLength(statement.code) == statement.code.size()) {
     addLabel(statement);
   } else if (operands.starts_with("=")) {
     assign(StringRef(statement.code).split('=').first.rtrim(), operands.drop_front(), statement);
@@ -79,11 +89,11 @@ void Assembler::addDirective(const Statement& statement, std::uint32_t line) {
 
 void Assembler::addCode(const Statement& statement, std::uint32_t line, bool instruction) {
   const bool thumb = backend_.inThumbMode();
-  if (!statement.added)
+  if (!statement.added && statement.bytes.empty())
     missing_.observe(statement, thumb);
-  if (instruction && !std::exchange(sawInstruction_, true))
-    unit_.fragment =
-        openLabels_.empty() && !sawFunctionStart_ && !startsPrologue(family(), statement.code);
+  if (instruction && !statement.added && !std::exchange(sawInstruction_, true))
+    unit_.fragment = std::ranges::none_of(openLabels_, namesFunction) && !sawFunctionStart_ &&
+                     !startsPrologue(family(), statement.code);
   if (instruction && thumb)
     for (const std::string& label : openLabels_)
       backend_.markThumbFunction(label);
@@ -92,7 +102,10 @@ void Assembler::addCode(const Statement& statement, std::uint32_t line, bool ins
     return backend_.assemble(statement);
 
   const Mark start = backend_.mark();
-  backend_.assemble(statement);
+  if (statement.bytes.empty())
+    backend_.assemble(statement);
+  else
+    backend_.appendBytes(statement.bytes);
   if (statement.continues && !extents_.empty()) {
     extents_.back().second = backend_.mark();
     return;

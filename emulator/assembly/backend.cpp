@@ -225,17 +225,22 @@ void Backend::assemble(const Statement& statement) {
 
 Encoding Backend::measure(StringRef instruction, Position position) {
   State& s = *state_;
-  const llvm::MCFragment* fragment = s.streamer->getOrCreateDataFragment();
-  const std::size_t before = llvm::cast<llvm::MCDataFragment>(fragment)->getContents().size();
+  llvm::MCDataFragment* const first = s.streamer->getOrCreateDataFragment();
+  first->getContents().clear();
+  first->getFixups().clear();
   s.run(instruction, position);
-  std::size_t after = 0;
-  for (; fragment != nullptr; fragment = fragment->getNext()) {
-    if (const auto* data = llvm::dyn_cast<llvm::MCDataFragment>(fragment))
-      after += data->getContents().size();
-    else if (const auto* relaxable = llvm::dyn_cast<llvm::MCRelaxableFragment>(fragment))
-      after += relaxable->getContents().size();
+  Encoding encoding{std::exchange(s.error, {})};
+  const auto collect = [&](const auto* fragment) {
+    if (fragment == nullptr)
+      return;
+    encoding.bytes.append(fragment->getContents().begin(), fragment->getContents().end());
+    encoding.symbolic = encoding.symbolic || !fragment->getFixups().empty();
+  };
+  for (const llvm::MCFragment* part = first; part != nullptr; part = part->getNext()) {
+    collect(llvm::dyn_cast<llvm::MCDataFragment>(part));
+    collect(llvm::dyn_cast<llvm::MCRelaxableFragment>(part));
   }
-  return {std::exchange(s.error, {}), after - before};
+  return encoding;
 }
 
 void Backend::appendBytes(StringRef bytes) {

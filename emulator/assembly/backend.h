@@ -15,7 +15,9 @@ struct Encoding {
   /// Why LLVM refused the instruction, or empty.
   std::string error;
   /// A branch to a label counts in its shortest form.
-  std::size_t size = 0;
+  std::string bytes;
+  /// The bytes wait for the value of a symbol.
+  bool symbolic = false;
 };
 
 /// Every method throws InputError. After that the object can only be destroyed.

@@ -27,6 +27,8 @@ struct Statement {
   bool added = false;
   /// It is a further part of the user's instruction that the statement before it began.
   bool continues = false;
+  /// The encoding of the instruction, where that is settled already.
+  std::string bytes;
 
   bool isLabel() const { return code.ends_with(':'); }
   /// The directive or mnemonic in lower case, and what follows it.

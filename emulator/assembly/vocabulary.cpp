@@ -27,26 +27,6 @@ bool isBranchAnywhere(StringRef mnemonic) {
          (jumps && transferOf(Family::X86_64, mnemonic) != Transfer::None);
 }
 
-/// Whether words follow each other as in a sentence, with nothing but blanks between them.
-bool readsAsSentence(StringRef operands) {
-  unsigned run = 0;
-  while (!operands.empty()) {
-    const std::string word = takeWord(operands).lower();
-    if (StringRef(word).starts_with("\"") || word.find_first_of("[(<") != std::string::npos)
-      return false;
-    const StringRef bare = StringRef(word).rtrim(".,:!?");
-    if (among(bare, "byte word dword qword xmmword ptr short near far offset lsl lsr asr ror"))
-      continue;
-    const bool isWord = !bare.empty() && std::ranges::all_of(bare, [](char c) {
-      return isLetter(c) || c == '\'' || (c & 0x80) != 0;
-    });
-    run = isWord && registerSet(bare) == RegisterSet::None ? run + 1 : 0;
-    if (run == 2)
-      return true;
-  }
-  return false;
-}
-
 } // namespace
 
 RegisterSet registerSet(StringRef word) {
@@ -94,6 +74,25 @@ Transfer transferOf(Family family, StringRef mnemonic) {
                                (mnemonic.consume_front("lx") || mnemonic.consume_front("l")) &&
                                among(mnemonic, armConditions);
   return conditionalCall ? Transfer::Call : Transfer::None;
+}
+
+bool readsAsSentence(StringRef operands) {
+  unsigned run = 0;
+  while (!operands.empty()) {
+    const std::string word = takeWord(operands).lower();
+    if (StringRef(word).starts_with("\"") || word.find_first_of("[(<") != std::string::npos)
+      return false;
+    const StringRef bare = StringRef(word).rtrim(".,:!?");
+    if (among(bare, "byte word dword qword xmmword ptr short near far offset lsl lsr asr ror"))
+      continue;
+    const bool isWord = !bare.empty() && std::ranges::all_of(bare, [](char c) {
+      return isLetter(c) || c == '\'' || (c & 0x80) != 0;
+    });
+    run = isWord && registerSet(bare) == RegisterSet::None ? run + 1 : 0;
+    if (run == 2)
+      return true;
+  }
+  return false;
 }
 
 bool looksLikeInstruction(StringRef code) {

@@ -14,6 +14,9 @@ enum class Transfer : std::uint8_t { None, Call, Jump, ConditionalJump };
 /// What a mnemonic in lower case does with its last operand.
 Transfer transferOf(Family family, StringRef mnemonic);
 
+/// Whether words follow each other as in a sentence, with nothing but blanks between them.
+bool readsAsSentence(StringRef operands);
+
 /// Whether text without comment is meant as an instruction, rightly spelled or not, and is not
 /// prose.
 bool looksLikeInstruction(StringRef code);

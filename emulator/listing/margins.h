@@ -1,0 +1,12 @@
+// What blogs, forums and editors put to the left of code.
+#pragma once
+
+#include <span>
+#include <string>
+
+namespace elision::listing {
+
+/// Blanks out line numbers, quotation marks of mail and Markdown, and a debugger's arrow.
+void clearMargins(std::span<std::string> lines);
+
+} // namespace elision::listing

@@ -1,0 +1,343 @@
+// A text is read twice at most. If most of its instructions have an address in front, it is a
+// disassembly, and what has none is a heading or prose. Otherwise it is assembly, where a mistake
+// must not pass for prose, so only what stands around the code or is plainly a sentence is dropped.
+#include "elision/emulator/listing/paste.h"
+
+#include "elision/emulator/assembly/vocabulary.h"
+#include "elision/emulator/input_error.h"
+#include "elision/emulator/listing/columns.h"
+#include "elision/emulator/listing/decorations.h"
+#include "elision/emulator/listing/margins.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+
+namespace elision::listing {
+namespace {
+
+constexpr StringRef dataMnemonics =
+    "dcb dcw dcd dcq dcfs dcfd db dw dd dq align <unknown> (bad) ?? "
+    ".byte .short .word .long .quad .inst .inst.n .inst.w";
+
+bool isEllipsis(StringRef text) {
+  text = text.trim("[]()<> \t");
+  const StringRef dots = text.take_until([](char c) { return isLetter(c) || isDigit(c); });
+  return dots.count('.') >= 3 || text.starts_with("\u22ee") || text.starts_with("\u22ef") ||
+         text.starts_with("\u3002\u3002") || text.equals_insensitive("snip");
+}
+
+bool isFence(StringRef text) {
+  return startsAmong(text, "``` ~~~");
+}
+
+/// Fills `code`, `comment` and `shown`.
+void splitComment(StringRef text, Line& line) {
+  line.shown = text.str();
+  const std::size_t end = commentStart(text);
+  StringRef code = text.take_front(end).rtrim();
+  StringRef comment = text.substr(end);
+  comment = comment.starts_with("@\"") || comment.starts_with("@sel") ? comment
+            : comment.starts_with("@")                                ? comment.drop_front().ltrim()
+                                       : comment.ltrim(";#/").ltrim();
+  // Ghidra has no mark: its comments stand far to the right of the operands.
+  StringRef operands = code;
+  takeWord(operands);
+  if (const std::size_t wide = operands.find("  "); wide != StringRef::npos) {
+    const StringRef tail = operands.substr(wide).ltrim();
+    if (!operands.take_front(wide).ends_with(",") && !startsAmong(tail, "< , + -")) {
+      comment = text.substr(tail.begin() - text.begin());
+      code = code.drop_back(operands.size() - wide);
+    }
+  }
+  line.code = code.str();
+  line.comment = comment.str();
+}
+
+/// The name in a heading or a label, as any tool prints it, or nothing.
+StringRef headingIn(StringRef code, bool addressed) {
+  if (code.consume_front("Dump of assembler code for function "))
+    return code.drop_back(code.ends_with(":") ? 1 : 0);
+  const bool colon = code.consume_back(":");
+  if (code.contains('`') && colon)
+    return code.split('`').second.split(" at ").first;
+  if (code.starts_with("<") && code.ends_with(">"))
+    return colon ? code.drop_front().drop_back() : "";
+  if (startsAmong(code, "-[ +[") && code.contains(']'))
+    return colon || addressed ? code.take_front(code.find(']') + 1) : "";
+  const StringRef name = code.take_until(isBlank);
+  const StringRef rest = code.substr(name.size()).ltrim();
+  const bool isName = !name.empty() && std::ranges::all_of(name, isNameCharacter);
+  const bool alone = rest.empty() && (colon || addressed || addressInName(name));
+  return isName && (alone || rest.starts_with("proc ") || rest.starts_with("XREF[")) ? name : "";
+}
+
+LineKind kindInDisassembly(Line& line) {
+  const StringRef code = line.code;
+  const bool addressed = line.address || line.offset;
+  if (code.empty())
+    return LineKind::Nothing;
+  if (isEllipsis(code))
+    return LineKind::Ellipsis;
+  const std::string keyword = code.take_until(isBlank).lower();
+  if (among(keyword, dataMnemonics) &&
+      (addressed || !line.bytes.empty() || keyword.starts_with(".")))
+    return LineKind::Data;
+  if (code.drop_while(isNameCharacter).ltrim().starts_with("=") && !code.contains(',') &&
+      !code.starts_with("="))
+    return LineKind::Variable;
+  if (looksLikeInstruction(code) || (addressed && !line.bytes.empty() && !code.ends_with(":")))
+    return LineKind::Code;
+  if (code.ends_with(" endp") || among(keyword, "public export assume area code16 code32"))
+    return LineKind::Nothing;
+  if (const StringRef name = headingIn(code, addressed); !name.empty()) {
+    line.code = name.str();
+    return LineKind::Label;
+  }
+  return addressed ? LineKind::Code : LineKind::Prose;
+}
+
+/// A lone word at an address is a label only if it takes no room.
+void demoteFalseLabels(std::vector<Line>& lines) {
+  std::optional<std::uint64_t> following;
+  for (Line& line : llvm::reverse(lines)) {
+    const std::optional<std::uint64_t> place = line.address ? line.address : line.offset;
+    if (line.kind == LineKind::Label && place && place != following &&
+        line.shown.find_first_of(":_[") == std::string::npos)
+      line.kind = LineKind::Code;
+    if (place && line.kind != LineKind::Label)
+      following = place;
+  }
+}
+
+/// "0 4 8 12" in front of instructions is decimal.
+void mendDecimalOffsets(std::vector<Line>& lines) {
+  const auto asDecimal = [](std::uint64_t digits) -> std::optional<std::uint64_t> {
+    std::uint64_t value = 0;
+    for (std::uint64_t scale = 1; digits != 0; digits >>= 4, scale *= 10) {
+      if ((digits & 15) > 9)
+        return std::nullopt;
+      value += (digits & 15) * scale;
+    }
+    return value;
+  };
+  bool misaligned = false;
+  std::optional<std::uint64_t> last;
+  for (const Line& line : lines) {
+    if (line.kind != LineKind::Code || !line.address)
+      continue;
+    const auto value = asDecimal(*line.address);
+    if (!value || *value > 9999 || (last && *value != *last + 4))
+      return;
+    misaligned = misaligned || *line.address % 4 != 0;
+    last = value;
+  }
+  for (Line& line : lines)
+    if (misaligned && line.address)
+      line.address = asDecimal(*line.address);
+}
+
+enum class FirstColumn : std::uint8_t { Instruction, Address, Bytes };
+
+std::vector<Line> readDisassembly(std::span<const std::string> text, FirstColumn first) {
+  std::vector<Line> lines;
+  bool inStubs = false;
+  for (std::uint32_t index = 0; index < text.size(); ++index) {
+    StringRef rest = StringRef(text[index]).trim();
+    if (rest.starts_with("Disassembly of section ") || rest.ends_with(") section")) {
+      inStubs = rest.contains("stub");
+      continue;
+    }
+    if (inStubs || isFence(rest))
+      continue;
+    Line line{.number = index + 1};
+    Line* const last = lines.empty() || lines.back().bytes.empty() ? nullptr : &lines.back();
+    // Ghidra and objdump wrap the bytes of a long instruction.
+    if (StringRef wrapped = rest;
+        last != nullptr && rest.take_until(isBlank).size() == 2 && first == FirstColumn::Address) {
+      if (const std::string more = takeBytes(wrapped); wrapped.empty()) {
+        last->bytes += " " + more;
+        continue;
+      }
+    }
+    if (first == FirstColumn::Bytes || (first == FirstColumn::Address && takeAddress(rest, line)))
+      line.bytes = takeBytes(rest);
+    if (rest.empty() && last != nullptr && !line.bytes.empty()) {
+      last->bytes += " " + line.bytes;
+    } else if (rest.take_until(isBlank).contains("_RELOC_") && !lines.empty()) {
+      takeWord(rest);
+      lines.back().relocation = rest.str();
+    } else {
+      splitComment(rest, line);
+      if (const std::size_t length = labelLength(line.code);
+          length != 0 && looksLikeInstruction(StringRef(line.code).substr(length))) {
+        lines.push_back({.kind = LineKind::Label,
+                         .number = line.number,
+                         .code = line.code.substr(0, length - 1)});
+        splitComment(rest.substr(length).ltrim(), line);
+      }
+      line.kind = kindInDisassembly(line);
+      if (line.kind != LineKind::Nothing)
+        lines.push_back(std::move(line));
+    }
+  }
+  demoteFalseLabels(lines);
+  mendDecimalOffsets(lines);
+  return lines;
+}
+
+enum class Likeness : std::uint8_t { Code, Doubtful, Words, Sentence };
+
+Likeness likenessOf(StringRef line, StringRef code) {
+  bool labelled = false;
+  while (const std::size_t length = labelLength(code)) {
+    code = code.substr(length).ltrim();
+    labelled = true;
+  }
+  const StringRef word = code.take_while(isNameCharacter);
+  const StringRef rest = code.substr(word.size()).ltrim();
+  if (code.empty() || (word.size() > 1 && word[0] == '.' && isLetter(word[1])) ||
+      (!word.empty() && rest.starts_with("=")) || looksLikeInstruction(code))
+    return Likeness::Code;
+  if ((code.front() & 0x80) != 0 || (!rest.empty() && (rest.front() & 0x80) != 0))
+    return labelled && line.ltrim().starts_with("_") ? Likeness::Code : Likeness::Sentence;
+  const StringRef first = line.ltrim();
+  const bool capital = first.size() > 1 && isUpper(first[0]) && !isUpper(first[1]);
+  const bool sentence = readsAsSentence(rest) || (!rest.empty() && code.ends_with(":"));
+  if (capital && sentence && StringRef(".:?!").contains(code.back()))
+    return Likeness::Sentence;
+  if (capital && !isBlank(line.front()))
+    return Likeness::Words;
+  if (word.empty() || isDigit(word.front()) || sentence || startsAmong(rest, "/ - `"))
+    return isBlank(line.front()) || labelled ? Likeness::Doubtful : Likeness::Words;
+  return among(word, "asm armasm nasm assembly text plaintext copy") && rest.empty()
+             ? Likeness::Words
+             : Likeness::Doubtful;
+}
+
+std::vector<Line> readAssembly(std::span<const std::string> text) {
+  std::vector<Line> lines;
+  std::vector<Likeness> likeness;
+  const bool fenced =
+      std::ranges::count_if(text, [](StringRef line) { return isFence(line.ltrim()); }) >= 2;
+  bool inFence = false;
+  std::vector<StringRef> macros;
+  for (std::uint32_t index = 0; index < text.size(); ++index) {
+    const StringRef whole = text[index];
+    const StringRef code = whole.take_front(commentStart(whole)).trim();
+    inFence = inFence != isFence(code);
+    if (code.empty() || isFence(code))
+      continue;
+    if (code.starts_with_insensitive(".macro") && macros.size() < 1000)
+      macros.push_back(code.drop_until(isBlank).ltrim().take_while(isNameCharacter));
+    Likeness like = likenessOf(whole, code);
+    if (like != Likeness::Code && std::ranges::count(macros, code.take_while(isNameCharacter)) != 0)
+      like = Likeness::Code;
+    if (fenced && !inFence && !looksLikeInstruction(code))
+      like = Likeness::Sentence;
+    likeness.push_back(isEllipsis(code) ? Likeness::Sentence : like);
+    lines.push_back({.kind = isEllipsis(code) ? LineKind::Ellipsis : LineKind::Code,
+                     .number = index + 1,
+                     .code = code.str(),
+                     .shown = whole.trim().str()});
+  }
+  const auto isCode = [](Likeness like) { return like <= Likeness::Doubtful; };
+  const std::size_t first = std::ranges::find_if(likeness, isCode) - likeness.begin();
+  const std::size_t end =
+      likeness.rend() - std::find_if(likeness.rbegin(), likeness.rend(), isCode);
+  for (std::size_t index = 0; index < lines.size(); ++index)
+    if (lines[index].kind == LineKind::Code &&
+        (likeness[index] == Likeness::Sentence || index < first || index >= end))
+      lines[index].kind = LineKind::Prose;
+  return lines;
+}
+
+struct Survey {
+  std::size_t addressed = 0;
+  std::size_t bare = 0;
+  bool toolSpelling = false;
+  bool directives = false;
+  bool shouted = false;
+  /// Lines that start with what could be bytes, and how often that counts up as addresses do.
+  std::size_t byteLike = 0;
+  std::size_t ascents = 0;
+  bool spacedBytes = false;
+
+  FirstColumn firstColumn() const {
+    if (addressed == 0)
+      return FirstColumn::Instruction;
+    const bool jumbled = addressed > 2 && 2 * ascents < addressed - 1;
+    return byteLike == addressed && (spacedBytes || jumbled) ? FirstColumn::Bytes
+                                                             : FirstColumn::Address;
+  }
+};
+
+Survey survey(std::span<const std::string> text) {
+  Survey found;
+  std::uint64_t last = 0;
+  for (StringRef line : text) {
+    line = line.trim();
+    found.toolSpelling = found.toolSpelling || (startsAmong(line, "-[ +[") && line.ends_with("]:"));
+    Line columns;
+    StringRef rest = line;
+    const bool addressed = takeAddress(rest, columns);
+    // A numeric label has few digits, and no bytes after it.
+    const bool labelLike = addressed && line.size() - rest.size() > 1 && labelLength(line) != 0 &&
+                           labelLength(line) <= 3 && line.substr(labelLength(line)).ltrim() == rest;
+    const bool hasBytes = addressed && !takeBytes(rest).empty();
+    found.shouted =
+        found.shouted || (line.find_first_of("_") != StringRef::npos && isShouted(line));
+    found.directives =
+        found.directives || (!addressed && line.size() > 1 && line[0] == '.' && isLetter(line[1]) &&
+                             !among(line.take_until(isBlank), dataMnemonics));
+    if (rest.starts_with(".") || !looksLikeInstruction(rest.take_front(commentStart(rest))))
+      continue;
+    ++(addressed ? found.addressed : found.bare);
+    if (const StringRef word = line.take_until(isBlank); columns.address) {
+      found.byteLike += static_cast<std::size_t>(word.size() % 2 == 0 && word.size() <= 8 &&
+                                                 std::ranges::all_of(word, isHexDigit));
+      found.spacedBytes =
+          found.spacedBytes || (word.size() == 2 && hasBytes && isHexDigit(line[3]));
+      found.ascents += static_cast<std::size_t>(*columns.address - last <= 4096);
+      last = *columns.address;
+    }
+    if (labelLike && !hasBytes && found.bare != 0) {
+      --found.addressed;
+      ++found.bare;
+    }
+    if (!addressed && !found.directives && !found.toolSpelling) {
+      splitComment(rest, columns);
+      found.toolSpelling = hasToolSpelling(columns.code, columns.comment);
+    }
+  }
+  return found;
+}
+
+} // namespace
+
+Paste readPaste(const std::string& path, std::vector<std::string> text) {
+  clearMargins(text);
+  removeBlockComments(path, text);
+  const Survey found = survey(text);
+  Paste paste;
+  const bool addresses = found.addressed != 0 && found.addressed >= found.bare;
+  paste.disassembly = addresses || (found.toolSpelling && !found.directives);
+  paste.lines = paste.disassembly ? readDisassembly(text, found.firstColumn()) : readAssembly(text);
+  for (Line& line : paste.lines) {
+    paste.narrowPointers =
+        paste.narrowPointers || StringRef(line.shown).ends_with_insensitive("arm64 (ilp32)");
+    if (found.shouted && std::ranges::none_of(line.code, isLower)) {
+      line.code = restoreCase(line.code);
+      line.comment = restoreCase(line.comment);
+    }
+  }
+  if (paste.lines.empty())
+    throw InputError(path, "there is no assembly in it");
+  if (std::ranges::count(paste.lines, LineKind::Code, &Line::kind) == 0)
+    throw InputError(path, paste.lines.front().number,
+                     "this is neither assembly nor a listing: " +
+                         excerpt(paste.lines.front().shown));
+  return paste;
+}
+
+} // namespace elision::listing
