@@ -11,21 +11,21 @@ constexpr std::size_t maxStepsPastCall = 24;
 
 } // namespace
 
-std::span<const Reference> Backtracker::jumpsInto(Address first, Address last) {
-  if (const Function* function = code_.functionAt(last); function != function_) {
-    function_ = function;
-    jumps_.clear();
-    if (function != nullptr)
-      code_.findReferences(*function, [&](const Reference& reference) {
+std::span<const Reference> Backtracker::jumpsInto(Jumps& jumps, Address first, Address last) const {
+  if (jumps.function == nullptr || !jumps.function->range.contains(last)) {
+    jumps.function = code_.functionAt(last);
+    jumps.list.clear();
+    if (jumps.function != nullptr)
+      code_.findReferences(*jumps.function, jumps.wanted, [&](const Reference& reference) {
         if (reference.isBranch() && reference.kind != Reference::Kind::Call &&
-            function->range.contains(reference.to))
-          jumps_.push_back(reference);
+            jumps.function->range.contains(reference.to))
+          jumps.list.push_back(reference);
       });
-    std::ranges::sort(jumps_, {},
+    std::ranges::sort(jumps.list, {},
                       [](const Reference& jump) { return std::pair(jump.to, jump.at); });
   }
-  return {std::ranges::lower_bound(jumps_, first, {}, &Reference::to),
-          std::ranges::upper_bound(jumps_, last, {}, &Reference::to)};
+  return {std::ranges::lower_bound(jumps.list, first, {}, &Reference::to),
+          std::ranges::upper_bound(jumps.list, last, {}, &Reference::to)};
 }
 
 std::optional<Address> Backtracker::usualReturnAddress(Address address) {
@@ -35,8 +35,8 @@ std::optional<Address> Backtracker::usualReturnAddress(Address address) {
     if (before.ends_with(gap) &&
         image_.isa().endsWithCall(image_, before.substr(0, before.size() - gap.size()),
                                   returnAddress) &&
-        std::ranges::count(jumpsInto(returnAddress, address), Reference::Kind::Jump,
-                           &Reference::kind) == 0)
+        std::ranges::count(jumpsInto(unconditionalJumps_, returnAddress, address),
+                           Reference::Kind::Jump, &Reference::kind) == 0)
       return returnAddress;
   }
   return std::nullopt;
@@ -114,7 +114,7 @@ std::vector<Instruction> Backtracker::predecessors(Address address) {
                              const auto earlier = previous(found.front().address);
                              return earlier && !fallsThrough(*earlier);
                            }());
-  const auto jumps = jumpsInto(address, address);
+  const auto jumps = jumpsInto(allJumps_, address, address);
   for (const Reference& jump : jumps.first(std::min(jumps.size(), maxJumpsToOnePlace)))
     if (jump.kind == Reference::Kind::Jump || onlyPadding)
       if (auto instruction = confirm(jump.at))

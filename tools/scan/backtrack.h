@@ -36,7 +36,14 @@ public:
   const Import* importCalledBy(const Instruction& instruction) const;
 
 private:
-  std::span<const Reference> jumpsInto(Address first, Address last);
+  /// The jumps within one function, in order of destination.
+  struct Jumps {
+    Wanted wanted;
+    const Function* function = nullptr;
+    std::vector<Reference> list;
+  };
+
+  std::span<const Reference> jumpsInto(Jumps& jumps, Address first, Address last) const;
   std::optional<Instruction> previous(Address address);
   bool decodeUpTo(Address address, std::size_t distance, std::size_t untrusted);
   bool fallsThrough(const Instruction& instruction) const;
@@ -47,9 +54,8 @@ private:
   const Image& image_;
   const CodeMap& code_;
   const Disassembler& disassembler_;
-  const Function* function_ = nullptr;
-  /// Those within `function_`, in order of destination.
-  std::vector<Reference> jumps_;
+  Jumps unconditionalJumps_{Wanted::UnconditionalJumps};
+  Jumps allJumps_{Wanted::Branches};
   /// x86: instructions decoded lately, by the address that follows each.
   std::map<Address, Instruction> recent_;
 };

@@ -19,7 +19,7 @@ public:
 
   Census take() && {
     for (const Function& function : code_.functions()) {
-      code_.findReferences(function,
+      code_.findReferences(function, Wanted::Far,
                            [&](const Reference& reference) { note(function, reference); });
       if (!loads_.empty())
         followLoads(function);
@@ -34,7 +34,7 @@ private:
     using enum Import::Role;
     const Import* callee =
         reference.isBranch() ? image_.importAt(reference.to) : image_.importThrough(reference.to);
-    // No linker lets a branch of two bytes leave its section, so such a candidate is false.
+    // No linker lets a branch of two bytes leave its section.
     if (reference.size <= 2)
       return;
     if (callee == nullptr) {
@@ -76,6 +76,7 @@ private:
   void followLoads(const Function& function) {
     ValueFlow flow(image_.file().target);
     std::unordered_map<ValueFlow::Value, const Import*> loaded;
+    std::ranges::sort(loads_, {}, &RuntimeCall::at);
     auto nextLoad = loads_.begin();
     for (Address at = nextLoad->at; function.range.contains(at);) {
       const auto instruction = disassembler_.decode(image_, at);

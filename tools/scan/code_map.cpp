@@ -8,7 +8,7 @@ namespace {
 /// One piece of evidence that a function begins somewhere.
 struct FunctionStart {
   /// Best first.
-  enum class Source : std::uint8_t { Global, Local, Label, Table, Section };
+  enum class Source : std::uint8_t { Global, Local, Label, Table, SectionStart };
 
   Address address{};
   std::uint32_t nameOffset = 0;
@@ -17,10 +17,16 @@ struct FunctionStart {
 };
 
 void addSymbolStarts(const MachO& file, std::vector<FunctionStart>& starts) {
+  std::pair code{Address{~std::uint64_t{0}}, Address{}};
+  for (const Section& section : file.sections)
+    if (section.kind == Section::Kind::Code)
+      code = {std::min(code.first, section.range.begin),
+              std::max(code.second, section.range.end())};
   using enum FunctionStart::Source;
-  for (std::size_t index = 0; index < file.symbolCount(); ++index) {
+  for (std::size_t index = 0, count = file.symbolCount(); index < count; ++index) {
     const Symbol symbol = file.symbol(index);
-    if (symbol.kind != Symbol::Kind::InSection || symbol.nameOffset >= file.strings.size())
+    if (symbol.kind != Symbol::Kind::InSection || symbol.nameOffset >= file.strings.size() ||
+        symbol.address < code.first || symbol.address >= code.second)
       continue;
     // Assemblers put an `ltmp` symbol at the start of each section.
     const Bytes name = file.strings.substr(symbol.nameOffset);
@@ -50,7 +56,8 @@ std::vector<FunctionStart> functionStartsOf(const MachO& file) {
   addSymbolStarts(file, starts);
   addTableStarts(file, starts);
   for (const Section& section : file.sections)
-    starts.push_back({section.range.begin, 0, FunctionStart::Source::Section, file.thumbByDefault});
+    starts.push_back(
+        {section.range.begin, 0, FunctionStart::Source::SectionStart, file.thumbByDefault});
   std::ranges::stable_sort(starts, {}, [](const FunctionStart& start) {
     return std::pair(start.address, start.source);
   });
@@ -126,7 +133,8 @@ bool CodeMap::isData(Address address) const {
   return data != data_.end() && data->contains(place);
 }
 
-void CodeMap::findReferences(const Function& function, ReferenceVisitor visit) const {
+void CodeMap::findReferences(const Function& function, Wanted wanted,
+                             ReferenceVisitor visit) const {
   const Bytes bytes = image_.bytesFrom(function.range.begin);
   const Address end = function.range.end();
   Address from = function.range.begin;
@@ -136,7 +144,7 @@ void CodeMap::findReferences(const Function& function, ReferenceVisitor visit) c
     const Address first = function.thumb ? from + bits(from) % 2 : from;
     if (first < to)
       image_.isa().findReferences(bytes.substr(first - function.range.begin, to - first),
-                                  first + (function.thumb ? 1 : 0), visit);
+                                  first + (function.thumb ? 1 : 0), wanted, visit);
     if (to == end)
       break;
     from = data->end();

@@ -24,7 +24,7 @@ public:
   const Function* functionAt(Address address) const;
 
   /// Visits the references in a function, but none in its data.
-  void findReferences(const Function& function, ReferenceVisitor visit) const;
+  void findReferences(const Function& function, Wanted wanted, ReferenceVisitor visit) const;
   /// The instructions that lie before `address`, back to the start of its function or to data.
   Bytes codeBefore(Address address) const;
   bool isData(Address address) const;

@@ -60,8 +60,9 @@ private:
 
   static const Import* find(const std::vector<Entries>& tables, Address address) {
     for (const Entries& table : tables)
-      if (table.range.contains(address) && (address - table.range.begin) % table.entrySize == 0)
-        return table.imports[(address - table.range.begin) / table.entrySize];
+      if (const auto offset = static_cast<std::uint32_t>(address - table.range.begin);
+          table.range.contains(address))
+        return offset % table.entrySize == 0 ? table.imports[offset / table.entrySize] : nullptr;
     return nullptr;
   }
 

@@ -1,6 +1,6 @@
 #include "elision/tools/scan/report.h"
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 #include <llvm/Support/JSON.h>
 
 namespace elision::scan {
@@ -28,12 +28,15 @@ public:
   }
 
 private:
-  void text(llvm::StringRef key, llvm::StringRef value) {
-    if (llvm::json::isUTF8(value))
-      json_.attribute(key, value);
-    else
-      json_.attribute(key, llvm::json::fixUTF8(value));
+  static llvm::json::Value validText(llvm::StringRef value) {
+    return llvm::json::isUTF8(value) ? llvm::json::Value(value) : llvm::json::fixUTF8(value);
   }
+
+  static std::string quoted(llvm::StringRef value) {
+    return llvm::formatv("{0}", validText(value));
+  }
+
+  void text(llvm::StringRef key, llvm::StringRef value) { json_.attribute(key, validText(value)); }
 
   void textOrNull(llvm::StringRef key, llvm::StringRef value) {
     if (value.empty())
@@ -44,16 +47,20 @@ private:
 
   void address(llvm::StringRef key, Address value) { text(key, fmt::format("{:#x}", bits(value))); }
 
-  /// An array with an object for each item.
-  void list(llvm::StringRef key, const auto& items, const auto& writeItem) {
+  void array(llvm::StringRef key, const auto& items, const auto& writeItem) {
     json_.attributeArray(key, [&] {
       for (const auto& item : items) {
-        json_.object([&] { writeItem(item); });
+        writeItem(item);
         if (!pending_.empty())
           sink_(pending_);
         pending_.clear();
       }
     });
+  }
+
+  /// An array with an object for each item.
+  void list(llvm::StringRef key, const auto& items, const auto& writeKeys) {
+    array(key, items, [&](const auto& item) { json_.object([&] { writeKeys(item); }); });
   }
 
   void totals(const auto& report) {
@@ -86,17 +93,40 @@ private:
       writeFinding(*approach.finding);
   }
 
+  /// Nearly all sites are intact and differ in little but their addresses. Each takes one line,
+  /// and only what differs from the last is escaped anew.
+  void writePlainSite(const Site& site) {
+    const Approach& approach = site.deciding();
+    if (site.function != lastFunction_.first)
+      lastFunction_ = {site.function, quoted(site.function)};
+    if (approach.reason != lastExplanation_.first)
+      lastExplanation_ = {approach.reason, quoted(approach.explanation())};
+    fmt::memory_buffer line;
+    fmt::format_to(
+        std::back_inserter(line),
+        FMT_COMPILE(R"({{"address": "{:#x}", "function": {}, "accept": "{}", "verdict": "{}", )"
+                    R"("reason": "{}", "explanation": {}, "return_address": "{:#x}"}})"),
+        bits(site.address), lastFunction_.second, name(site.accept), name(approach.verdict),
+        approach.reason, lastExplanation_.second, bits(approach.returnAddress));
+    json_.rawValue({line.data(), line.size()});
+  }
+
   void writeSite(const Site& site) {
-    address("address", site.address);
-    text("function", site.function);
-    text("accept", name(site.accept));
-    writeApproach(site.deciding());
-    if (site.approaches.size() > 1 || site.deciding().function != site.function)
-      list("calls", site.approaches, [&](const Approach& approach) {
-        text("function", approach.function);
-        json_.attribute("joins", approach.joins);
-        writeApproach(approach);
-      });
+    const bool listsCalls = site.approaches.size() > 1 || site.deciding().function != site.function;
+    if (!listsCalls && site.verdict() == Verdict::Intact)
+      return writePlainSite(site);
+    json_.object([&] {
+      address("address", site.address);
+      text("function", site.function);
+      text("accept", name(site.accept));
+      writeApproach(site.deciding());
+      if (listsCalls)
+        list("calls", site.approaches, [&](const Approach& approach) {
+          text("function", approach.function);
+          json_.attribute("joins", approach.joins);
+          writeApproach(approach);
+        });
+    });
   }
 
   void writeSavings(const SliceReport& slice) {
@@ -121,7 +151,7 @@ private:
         json_.attribute(name(accept), slice.count(accept));
     });
     totals(slice);
-    list("sites", slice.sites, [&](const Site& site) { writeSite(site); });
+    array("sites", slice.sites, [&](const Site& site) { writeSite(site); });
     list("called_offers", slice.calledOffers, [&](const CalledOffer& offer) {
       address("address", offer.finding.instruction.address);
       text("function", offer.function);
@@ -146,6 +176,9 @@ private:
   }
 
   const TextSink& sink_;
+  /// A text, and the same as JSON.
+  std::pair<std::string_view, std::string> lastFunction_{"", quoted("")};
+  std::pair<std::string_view, std::string> lastExplanation_;
   std::string pending_;
   llvm::raw_string_ostream stream_{pending_};
   llvm::json::OStream json_{stream_, 2};

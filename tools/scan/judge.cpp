@@ -136,7 +136,7 @@ private:
   void judgeCallersOfHelpers() {
     const auto helpers = std::exchange(helpers_, {});
     for (const Function& function : slice_.code.functions())
-      slice_.code.findReferences(function, [&](const Reference& reference) {
+      slice_.code.findReferences(function, Wanted::Branches, [&](const Reference& reference) {
         const auto [first, last] = helpers.equal_range(slice_.plain(reference.to));
         const auto branch = first != last && reference.isBranch()
                                 ? slice_.backtracker.confirm(reference.at)

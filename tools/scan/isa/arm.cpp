@@ -77,7 +77,7 @@ void findThumbReferences(Bytes code, Address start, ReferenceVisitor visit) {
   }
 }
 
-void findArmReferences(Bytes code, Address start, ReferenceVisitor visit) {
+void findArmReferences(Bytes code, Address start, Wanted, ReferenceVisitor visit) {
   if (isOdd(start))
     return findThumbReferences(code, start, visit);
   for (std::size_t offset = bits(start) % 4; offset + 4 <= code.size(); offset += 4)

@@ -9,10 +9,6 @@ namespace {
 
 constexpr std::uint64_t arm64PageMask = 0xfff;
 
-bool isAdrp(std::uint32_t word) {
-  return (word & 0x9f000000) == 0x90000000;
-}
-
 /// `ldr wN` or `ldr xN` from a register plus an unsigned offset.
 bool isLoadWithOffset(std::uint32_t word) {
   return (word & 0xbfc00000) == 0xb9400000;
@@ -27,34 +23,66 @@ Address pageOf(Address address) {
   return Address{bits(address) & ~arm64PageMask};
 }
 
-void findArm64References(Bytes code, Address start, ReferenceVisitor visit) {
+/// What the highest byte of an instruction says it may be.
+enum Arm64Class : std::uint8_t { Arm64Call = 1, Arm64Jump = 2, Arm64Test = 4, Arm64Load = 8 };
+
+constexpr std::array<std::uint8_t, 256> arm64Classes = [] {
+  std::array<std::uint8_t, 256> classes{};
+  std::fill_n(&classes[0x94], 4, Arm64Call);
+  std::fill_n(&classes[0x14], 4, Arm64Jump);
+  for (const int byte : {0x54, 0x34, 0x35, 0x36, 0x37, 0xb4, 0xb5, 0xb6, 0xb7}) // b.cond, cbz, tbz
+    classes[byte] = Arm64Test;
+  for (const int byte : {0x18, 0x58, 0x90, 0xb0, 0xd0, 0xf0}) // ldr of a literal, adrp
+    classes[byte] = Arm64Load;
+  return classes;
+}();
+
+/// Visits the load that completes the `adrp` at `offset`, if one does.
+void findLoadFromPage(Bytes code, std::size_t offset, Address start, ReferenceVisitor visit) {
+  constexpr std::size_t farthest = 64;
+  const auto adrp = load<std::uint32_t>(code, offset);
+  const Address page = pageOf(start + offset) +
+                       (signExtended(field(adrp, 5, 19) << 2 | field(adrp, 29, 2), 21) << 12);
+  for (std::size_t use = offset + 4; use + 4 <= std::min(code.size(), offset + farthest);
+       use += 4) {
+    const auto word = load<std::uint32_t>(code, use);
+    if (field(word, 5, 5) != field(adrp, 0, 5))
+      continue;
+    if (isLoadWithOffset(word))
+      return visit({Reference::Kind::PointerLoad, 4, start + use,
+                    page + (field(word, 10, 12) << (word >> 30))});
+    if (word >> 24 == 0x91) // add
+      return;
+  }
+}
+
+void findArm64References(Bytes code, Address start, Wanted wanted, ReferenceVisitor visit) {
   using enum Reference::Kind;
-  std::array<Address, 32> pages{};
-  std::uint32_t holdsPage = 0;
-  for (std::size_t offset = -bits(start) % 4; offset + 4 <= code.size(); offset += 4) {
+  // In the order of Wanted.
+  constexpr unsigned masks[] = {Arm64Call | Arm64Jump | Arm64Load, Arm64Jump,
+                                Arm64Call | Arm64Jump | Arm64Test};
+  const unsigned mask = masks[static_cast<std::size_t>(wanted)];
+  const auto classAt = [&](std::size_t offset) {
+    return arm64Classes[static_cast<std::uint8_t>(code[offset + 3])];
+  };
+  const auto examine = [&](std::size_t offset) {
     const auto word = load<std::uint32_t>(code, offset);
     const Address at = start + offset;
     const auto relative = [&](Reference::Kind kind, unsigned low, unsigned width) {
       visit({kind, 4, at, at + signExtended(field(word, low, width), width) * 4});
     };
-    if ((word & 0x7c000000) == 0x14000000) { // b, bl
-      relative(word >> 31 != 0 ? Call : Jump, 0, 26);
-    } else if ((word & 0xff000000) == 0x54000000 ||
-               (word & 0x7e000000) == 0x34000000) { // b.cond, cbz
-      relative(ConditionalJump, 5, 19);
-    } else if ((word & 0x7e000000) == 0x36000000) { // tbz
-      relative(ConditionalJump, 5, 14);
-    } else if (isLiteralLoad(word)) {
+    if ((classAt(offset) & (Arm64Call | Arm64Jump)) != 0)
+      relative(classAt(offset) == Arm64Call ? Call : Jump, 0, 26);
+    else if (classAt(offset) == Arm64Test)
+      relative(ConditionalJump, 5, field(word, 25, 1) != 0 ? 14 : 19);
+    else if (isLiteralLoad(word))
       relative(PointerLoad, 5, 19);
-    } else if (isAdrp(word)) {
-      pages[field(word, 0, 5)] =
-          pageOf(at) + (signExtended(field(word, 5, 19) << 2 | field(word, 29, 2), 21) << 12);
-      holdsPage |= 1U << field(word, 0, 5);
-    } else if (isLoadWithOffset(word) && field(holdsPage, field(word, 5, 5), 1) != 0) {
-      visit({PointerLoad, 4, at, pages[field(word, 5, 5)] + (field(word, 10, 12) << (word >> 30))});
-      holdsPage &= ~(1U << field(word, 0, 5));
-    }
-  }
+    else
+      findLoadFromPage(code, offset, start, visit);
+  };
+  forEachCandidate<4>(
+      -bits(start) % 4, std::max<std::size_t>(code.size(), 3) - 3,
+      [&](std::size_t offset) { return (classAt(offset) & mask) != 0; }, examine);
 }
 
 bool endsWithArm64Call(const Image&, Bytes code, Address) {

@@ -25,6 +25,13 @@ struct Reference {
   bool isBranch() const { return kind <= Kind::ConditionalJump; }
 };
 
+/// Which references a search must visit. It may visit others too.
+enum class Wanted : std::uint8_t {
+  Far, ///< Those that can lead to another section.
+  UnconditionalJumps,
+  Branches,
+};
+
 using ReferenceVisitor = llvm::function_ref<void(const Reference&)>;
 
 /// A relocation against a symbol, in an object's code.
@@ -56,8 +63,8 @@ struct SizeRules {
 };
 
 struct Isa {
-  /// Visits, in order, every reference in `code`, which lies at `start` (with the Thumb bit).
-  void (*findReferences)(Bytes code, Address start, ReferenceVisitor visit);
+  /// Visits the references in `code`, which lies at `start` (with the Thumb bit).
+  void (*findReferences)(Bytes code, Address start, Wanted wanted, ReferenceVisitor visit);
   /// Whether `code` plainly ends with a call, which returns to `end`. False where in doubt.
   bool (*endsWithCall)(const Image& image, Bytes code, Address end);
   /// The word with the relocation applied, or as it was if that concerns no reference.
@@ -86,6 +93,23 @@ inline const Isa& isaFor(Target target) {
   // In the order of Family.
   const Isa* const all[] = {&arm64Isa, &armIsa, &x86_64Isa, &i386Isa};
   return *all[static_cast<std::size_t>(info(target).family)];
+}
+
+/// Visits each offset from `begin` to before `end` that `isCandidate` picks. Picking a batch first,
+/// without a branch, is several times faster than deciding at each instruction.
+template <std::size_t stride>
+void forEachCandidate(std::size_t begin, std::size_t end, auto isCandidate, auto visit) {
+  std::array<std::size_t, 256> picked;
+  for (std::size_t offset = begin; offset < end;) {
+    const std::size_t batchEnd = std::min(end, offset + picked.size() * stride);
+    std::size_t count = 0;
+    for (; offset < batchEnd; offset += stride) {
+      picked[count] = offset;
+      count += isCandidate(offset) ? 1 : 0;
+    }
+    for (const std::size_t candidate : std::span(picked).first(count))
+      visit(candidate);
+  }
 }
 
 /// The `width` bits of `word` from bit `low` on.

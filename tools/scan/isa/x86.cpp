@@ -8,12 +8,33 @@
 namespace elision::scan {
 namespace {
 
-constexpr std::array<bool, 256> mayOpenReference = [] {
-  std::array<bool, 256> table{};
-  for (const int opcode : {0x0f, 0x8b, 0xe8, 0xe9, 0xeb, 0xff})
-    table[opcode] = true;
-  std::fill_n(table.begin() + 0x70, 16, true);
-  return table;
+enum X86Form : std::uint8_t {
+  X86Call = 1,              ///< e8
+  X86Jump = 2,              ///< e9
+  X86Conditional = 4,       ///< 0f 8x
+  X86Indirect = 8,          ///< ff 15, ff 25
+  X86ShortJump = 16,        ///< eb
+  X86ShortConditional = 32, ///< 7x
+  X86Load = 64,             ///< 8b, relative to %rip
+};
+
+/// The forms that each first byte allows, and those that each second byte does.
+constexpr auto x86Forms = [] {
+  std::array<std::uint8_t, 256> first{};
+  std::array<std::uint8_t, 256> second{};
+  first[0xe8] = X86Call;
+  first[0xe9] = X86Jump;
+  first[0x0f] = X86Conditional;
+  first[0xff] = X86Indirect;
+  first[0xeb] = X86ShortJump;
+  first[0x8b] = X86Load;
+  std::fill_n(&first[0x70], 16, X86ShortConditional);
+  for (unsigned byte = 0; byte < second.size(); ++byte)
+    second[byte] = X86Call | X86Jump | X86ShortJump | X86ShortConditional |
+                   (byte >> 4 == 8 ? X86Conditional : 0) |
+                   (byte == 0x15 || byte == 0x25 ? X86Indirect : 0) |
+                   ((byte & 0xc7) == 5 ? X86Load : 0);
+  return std::pair(first, second);
 }();
 
 std::uint64_t displacementAt(Bytes code, std::size_t offset) {
@@ -22,32 +43,41 @@ std::uint64_t displacementAt(Bytes code, std::size_t offset) {
 
 /// A pointer's place counts from the next instruction in 64-bit code, and from zero in 32-bit code.
 template <bool wide>
-void findX86References(Bytes code, Address start, ReferenceVisitor visit) {
+void findX86References(Bytes code, Address start, Wanted wanted, ReferenceVisitor visit) {
   using enum Reference::Kind;
-  for (std::size_t offset = 0; offset + 2 <= code.size(); ++offset) {
-    const auto opcode = static_cast<std::uint8_t>(code[offset]);
-    if (!mayOpenReference[opcode])
-      continue;
-    const auto second = static_cast<std::uint8_t>(code[offset + 1]);
-    const Address at = start + offset;
-    const auto far = [&](Reference::Kind kind, std::uint8_t size, bool relative = true) {
-      if (offset + size <= code.size())
-        visit({kind, size, at,
-               (relative ? at + size : Address{}) + displacementAt(code, offset + size - 4)});
-    };
-    if (opcode == 0xe8 || opcode == 0xe9)
-      far(opcode == 0xe8 ? Call : Jump, 5);
-    else if (opcode == 0x0f && second >> 4 == 8)
-      far(ConditionalJump, 6);
-    else if (opcode == 0xff && (second == 0x15 || second == 0x25))
-      far(ThroughPointer, 6, wide);
-    else if (opcode == 0xeb || opcode >> 4 == 7)
-      visit({opcode == 0xeb ? Jump : ConditionalJump, 2, at, at + 2 + signExtended(second, 8)});
-    else if (wide && opcode == 0x8b && (second & 0xc7) == 5 && offset > 0 &&
-             offset + 6 <= code.size())
-      visit(
-          {PointerLoad, 7, at - 1, at + 6 + displacementAt(code, offset + 2)}); // After its prefix.
-  }
+  constexpr unsigned longBranches = X86Call | X86Jump | X86Conditional;
+  // In the order of Wanted.
+  constexpr unsigned masks[] = {longBranches | X86Indirect | (wide ? X86Load : 0),
+                                X86Jump | X86ShortJump,
+                                longBranches | X86ShortJump | X86ShortConditional};
+  const unsigned mask = masks[static_cast<std::size_t>(wanted)];
+  const auto byteAt = [&](std::size_t offset) { return static_cast<std::uint8_t>(code[offset]); };
+  const auto formAt = [&](std::size_t offset) {
+    return x86Forms.first[byteAt(offset)] & x86Forms.second[byteAt(offset + 1)] & mask;
+  };
+  const auto far = [&](Reference::Kind kind, std::size_t offset, std::uint8_t size,
+                       bool relative = true) {
+    if (offset < code.size() && size <= code.size() - offset)
+      visit({kind, size, start + offset,
+             (relative ? start + offset + size : Address{}) +
+                 displacementAt(code, offset + size - 4)});
+  };
+  const auto near = [&](Reference::Kind kind, std::size_t offset) {
+    visit({kind, 2, start + offset, start + offset + 2 + signExtended(byteAt(offset + 1), 8)});
+  };
+  forEachCandidate<1>(0, std::max<std::size_t>(code.size(), 1) - 1, formAt,
+                      [&](std::size_t offset) {
+                        switch (formAt(offset)) {
+                        case X86Call: return far(Call, offset, 5);
+                        case X86Jump: return far(Jump, offset, 5);
+                        case X86Conditional: return far(ConditionalJump, offset, 6);
+                        case X86Indirect: return far(ThroughPointer, offset, 6, wide);
+                        case X86Load:
+                          return far(PointerLoad, offset - 1, 7); // It begins with a prefix.
+                        case X86ShortJump: return near(Jump, offset);
+                        default: return near(ConditionalJump, offset);
+                        }
+                      });
 }
 
 /// A direct call counts only if it leads to code, and one through a pointer only if that is an
