@@ -113,6 +113,9 @@ private:
       return "On 32-bit ARM, exceptions use setjmp, and the compiler stores a call-site number "
              "around each call that needs a clean-up, as it does while a __weak variable is in "
              "scope. Make the call where nothing needs cleaning up.";
+    if (intruder.flow == Flow::Next && findMarker())
+      return fmt::format("{} If a compiler scheduled this instruction there, try a newer one.",
+                         otherwise);
     return std::string(otherwise);
   }
 

@@ -1,6 +1,8 @@
 #include "elision/tools/scan/backtrack.h"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 namespace elision::scan {
 namespace {
@@ -42,26 +44,30 @@ std::optional<Address> Backtracker::usualReturnAddress(Address address) {
   return std::nullopt;
 }
 
-/// Decodes the `distance` bytes before `address`, and keeps the instructions if they end there.
-bool Backtracker::decodeUpTo(Address address, std::size_t distance, std::size_t untrusted) {
-  constexpr std::size_t maxRecent = 512;
-  std::vector<Instruction> decoded;
-  Address at = address - distance;
-  while (at < address) {
-    auto instruction = disassembler_.decode(image_, at);
-    if (!instruction)
-      return false;
-    at = instruction->next();
-    if (instruction->address >= address - distance + untrusted)
-      decoded.push_back(std::move(*instruction));
+/// One of any 15 bytes begins an x86 instruction, and decodings that begin at each of them soon
+/// fall into step. From where they all have, the boundaries are certain.
+std::optional<Address> Backtracker::certainBoundary(Address from, Address limit) const {
+  constexpr std::size_t longestInstruction = 15;
+  std::set<Address> streams;
+  for (std::size_t offset = 0; offset < longestInstruction; ++offset)
+    streams.insert(from + offset);
+  while (streams.size() > 1 && *streams.begin() < limit) {
+    const auto instruction = disassembler_.decode(image_, streams.extract(streams.begin()).value());
+    if (instruction && instruction->valid)
+      streams.insert(instruction->next());
   }
-  if (at != address)
-    return false;
-  if (recent_.size() > maxRecent)
-    recent_.clear();
-  for (Instruction& instruction : decoded)
-    recent_.insert_or_assign(instruction.next(), std::move(instruction));
-  return true;
+  return *streams.begin() < limit ? std::optional(*streams.begin()) : std::nullopt;
+}
+
+void Backtracker::decodeBetween(Address from, Address to) {
+
+  while (from < to) {
+    auto instruction = disassembler_.decode(image_, from);
+    if (!instruction)
+      return;
+    from = instruction->next();
+    recent_.insert_or_assign(from, std::move(*instruction));
+  }
 }
 
 std::optional<Instruction> Backtracker::previous(Address address) {
@@ -74,13 +80,23 @@ std::optional<Instruction> Backtracker::previous(Address address) {
         size <= available ? disassembler_.decode(image_, address - size) : std::nullopt;
     return instruction && instruction->next() == address ? instruction : std::nullopt;
   }
-  // x86 decoding falls into step within a few instructions, wherever it begins.
-  constexpr std::size_t bytesToFallIntoStep = 32;
-  for (const std::size_t distance : {56, 512})
-    if (recent_.contains(address) || decodeUpTo(address, std::min(distance, available),
-                                                distance < available ? bytesToFallIntoStep : 0))
-      return recent_.at(address);
-  return std::nullopt;
+  constexpr std::size_t maxRecent = 512;
+  if (recent_.size() > maxRecent)
+    recent_.clear();
+  // Carrying on from the last instruction decoded is cheapest, if that is near.
+  constexpr std::size_t near = 96;
+  const auto after = recent_.upper_bound(address);
+  const Address known = after == recent_.begin() ? Address::Null : std::prev(after)->first;
+  std::optional<Address> boundary;
+  if (known != Address::Null && std::cmp_less_equal(address - known, std::min(near, available)))
+    boundary = known;
+  for (const std::size_t distance : {48, 192, 1024})
+    if (!boundary)
+      boundary = available <= distance * 2 ? address - available
+                                           : certainBoundary(address - distance, address);
+  decodeBetween(boundary.value_or(address), address);
+  const auto found = recent_.find(address);
+  return found == recent_.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::optional<Instruction> Backtracker::confirm(Address address) {

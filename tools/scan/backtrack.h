@@ -45,7 +45,8 @@ private:
 
   std::span<const Reference> jumpsInto(Jumps& jumps, Address first, Address last) const;
   std::optional<Instruction> previous(Address address);
-  bool decodeUpTo(Address address, std::size_t distance, std::size_t untrusted);
+  std::optional<Address> certainBoundary(Address from, Address limit) const;
+  void decodeBetween(Address from, Address to);
   bool fallsThrough(const Instruction& instruction) const;
   std::vector<Instruction> predecessors(Address address);
   void walk(Address address, std::vector<Instruction>& steps, std::vector<Trail>& trails,

@@ -25,7 +25,7 @@ public:
         followLoads(function);
     }
     for (auto* calls : {&census_.accepts, &census_.returnOffers})
-      std::ranges::stable_sort(*calls, {}, &RuntimeCall::at);
+      std::ranges::sort(*calls, {}, &RuntimeCall::at);
     return std::move(census_);
   }
 

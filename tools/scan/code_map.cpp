@@ -1,6 +1,7 @@
 #include "elision/tools/scan/code_map.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace elision::scan {
 namespace {
@@ -58,8 +59,8 @@ std::vector<FunctionStart> functionStartsOf(const MachO& file) {
   for (const Section& section : file.sections)
     starts.push_back(
         {section.range.begin, 0, FunctionStart::Source::SectionStart, file.thumbByDefault});
-  std::ranges::stable_sort(starts, {}, [](const FunctionStart& start) {
-    return std::pair(start.address, start.source);
+  std::ranges::sort(starts, {}, [](const FunctionStart& start) {
+    return std::tuple(start.address, start.source, start.nameOffset);
   });
   const auto repeated = std::ranges::unique(starts, {}, &FunctionStart::address);
   starts.erase(repeated.begin(), repeated.end());

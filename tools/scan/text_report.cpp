@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 #include <map>
 
 namespace elision::scan {
@@ -51,8 +52,9 @@ std::vector<CauseGroup> groupByCause(const ScanReport& report) {
   groups.reserve(byCause.size());
   for (auto& entry : byCause)
     groups.push_back(std::move(entry.second));
-  std::ranges::stable_sort(groups, {}, [](const CauseGroup& group) {
-    return std::pair(group.kind, -std::ssize(group.members));
+  std::ranges::sort(groups, {}, [](const CauseGroup& group) {
+    return std::tuple(group.kind, -std::ssize(group.members), group.reason,
+                      group.members.front().finding->remedy);
   });
   return groups;
 }

@@ -224,6 +224,29 @@ TEST_CASE("ARM and Thumb functions in one object call each other") {
   CHECK(bits(slice.sites.at(0).deciding().returnAddress) == 4);
 }
 
+TEST_CASE("a Thumb blx is found with either distance that an object may give it") {
+  Binaries binaries;
+  std::string bytes = contentOf(
+      binaries.assemble(Target::Thumb, ".thumb_func _a | _a: bl _f | mov r7, r7 | blx RETAIN"));
+  // From address 6 to address 0: counted from the aligned address, or from the real one.
+  for (const char* const blx : {"\xff\xf7\xfc\xef", "\xff\xf7\xfb\xef"}) {
+    bytes.replace(bytes.find("\x3f\x46") + 2, 4, blx);
+    CHECK(verdictsOf(scanOne(binaries.write("a.o", bytes))) ==
+          std::vector<std::string>{"a intact marker"});
+  }
+}
+
+TEST_CASE("x86 code is read backwards also where a false decoding stays out of step for long") {
+  Binaries binaries;
+  // Read from its last byte on, each push gives two other valid instructions.
+  const auto slice = scanOne(binaries.assemble(
+      Target::I386,
+      "_a: .irp pad, 0, 1, 2, 3, 4, 5 | .rept 40 | pushl 0x750b8(%esi) | .endr | calll _f | addl "
+      "$16, %esp"
+      "| .fill \\pad, 1, 0x90 | movl %ebp, %ebp | pushl %eax | calll RETAIN | .endr"));
+  CHECK(verdictsOf(slice) == std::vector<std::string>(6, "a broken late-marker"));
+}
+
 TEST_CASE("a call that jumps to another call's accept is reported beside it") {
   Binaries binaries;
   const auto slice = scanOne(binaries.assemble(

@@ -50,7 +50,9 @@ std::optional<Reference> wideThumbBranch(std::uint32_t word, Address at) {
   const std::uint64_t distance = signExtended(
       sign << 24 | (j1 ^ sign ^ 1) << 23 | (j2 ^ sign ^ 1) << 22 | field(word, 0, 10) << 12 | low,
       25);
-  return Reference{links ? Call : Jump, 4, at, (staysThumb ? at : wordAligned(at)) + 4 + distance};
+  // Aligning last also suits Apple's objects, where an unlinked `blx` may have an odd distance.
+  const Address to = at + 4 + distance;
+  return Reference{links ? Call : Jump, 4, at, staysThumb ? to : wordAligned(to)};
 }
 
 std::optional<Reference> narrowThumbBranch(std::uint32_t half, Address at) {
