@@ -4,6 +4,7 @@
 
 #include "elision/runtime_model/target.h"
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -46,6 +47,16 @@ struct Unit {
   bool fragment = false;
   /// What the reader assumed or left out, a sentence each, for the report.
   std::vector<std::string> notes;
+  /// The text that a compiler was given.
+  std::string source;
+
+  /// The line that covers an address within the object, if one does.
+  const UnitLine* lineAt(std::uint64_t offset) const {
+    const auto after = std::ranges::upper_bound(lines, offset, {}, &UnitLine::offset);
+    if (after == lines.begin() || offset - after[-1].offset >= after[-1].size)
+      return nullptr;
+    return &after[-1];
+  }
 };
 
 } // namespace elision

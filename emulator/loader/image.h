@@ -1,0 +1,51 @@
+// A linked program: where its parts are in guest memory.
+#pragma once
+
+#include "elision/emulator/unit.h"
+
+#include <map>
+
+namespace elision {
+
+struct LoadedSection {
+  std::string name;
+  AddressRange range;
+  /// Which unit it came from, and where it was in that unit's object.
+  std::size_t unit = 0;
+  std::uint64_t objectAddress = 0;
+  bool isCode = false;
+};
+
+struct Symbol {
+  /// As the object spells it, with any underscore.
+  std::string name;
+  bool thumb = false;
+};
+
+struct Image {
+  /// In order of address within code, and within data.
+  std::vector<LoadedSection> sections;
+  /// The program's symbols and stubs, by their addresses without the Thumb bit.
+  std::map<Address, Symbol> symbols;
+  /// With the Thumb bit. Of two symbols with one name, the external or else the first.
+  std::map<std::string, Address, std::less<>> addresses;
+  AddressRange stubs;
+  /// Pointers that the linker made for imports, which hold nothing of the program's.
+  AddressRange pointers;
+  std::uint64_t textBytes = 0;
+  std::uint64_t stubBytes = 0;
+
+  const LoadedSection* sectionAt(Address address) const {
+    for (const LoadedSection& section : sections)
+      if (section.range.contains(address))
+        return &section;
+    return nullptr;
+  }
+};
+
+/// A C name for a symbol: "_main" is "main". A method's name has no underscore to lose.
+inline std::string_view withoutUnderscore(std::string_view symbol) {
+  return symbol.substr(symbol.starts_with('_') || symbol.starts_with('\1') ? 1 : 0);
+}
+
+} // namespace elision

@@ -1,0 +1,40 @@
+// The code and pointers that the linker adds to a program, each made once, when first asked for.
+#pragma once
+
+#include "elision/emulator/isa/isa.h"
+#include "elision/emulator/loader/linker.h"
+
+namespace elision {
+
+class Stubs {
+public:
+  /// Stubs go to `image.stubs` and pointers to `image.pointers`, which grow.
+  Stubs(const LinkOptions& options, Memory& memory, Imports& imports, Image& image)
+      : options_(options), isa_(isaOf(options.target)), memory_(memory), imports_(imports),
+        image_(image) {}
+
+  /// Where a call to an import goes: a symbol stub, or a selector stub for `objc_msgSend$selector`.
+  Address forImport(std::string_view name);
+  Address forMissingImport();
+  /// A pointer that holds `value` from launch.
+  Address pointerTo(Address value);
+  Address veneer(std::span<const std::uint8_t> code, Address destination);
+
+private:
+  Address makeSymbolStub(std::string_view name);
+  Address makeSelectorStub(std::string_view selector);
+  Address addPointer(Address value);
+  Address nextStub() const;
+  Address addCode(const Code& code);
+
+  const LinkOptions& options_;
+  const Isa& isa_;
+  Memory& memory_;
+  Imports& imports_;
+  Image& image_;
+  std::map<std::string, Address, std::less<>> stubs_;
+  std::map<Address, Address> pointers_;
+  std::map<Address, Address> veneers_;
+};
+
+} // namespace elision

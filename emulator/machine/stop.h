@@ -1,0 +1,30 @@
+// How a run ends early. A Stop never leaves the emulator: it becomes part of the result.
+#pragma once
+
+#include "elision/emulator/status.h"
+
+#include <string>
+
+namespace elision {
+
+/// Unwinds the library functions that are under way, as the death of the process would.
+struct Stop {
+  Status status;
+  std::string cause;
+  /// The program gave the function something that it cannot use.
+  bool badArgument = false;
+};
+
+[[noreturn]] inline void fault(std::string cause) {
+  throw Stop{Status::Fault, std::move(cause)};
+}
+
+[[noreturn]] inline void refuseArgument(std::string cause) {
+  throw Stop{Status::Fault, std::move(cause), true};
+}
+
+[[noreturn]] inline void reachLimit(std::string cause) {
+  throw Stop{Status::Limit, std::move(cause)};
+}
+
+} // namespace elision

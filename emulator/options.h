@@ -1,0 +1,49 @@
+// How a program is to be run.
+#pragma once
+
+#include "elision/runtime_model/platform.h"
+
+#include <functional>
+#include <map>
+
+namespace elision {
+
+/// Whether a stub's pointer is filled in by the first call through it, or at launch.
+enum class Binding : std::uint8_t { Lazy, Eager };
+inline constexpr std::array<std::string_view, 2> bindingNames{"lazy", "eager"};
+
+/// The form of the stubs that `_objc_msgSend$selector` stands for.
+enum class SelectorStubs : std::uint8_t { Fast, Small };
+inline constexpr std::array<std::string_view, 2> selectorStubNames{"fast", "small"};
+
+/// What a function or method that nothing defines returns.
+enum class StandInKind : std::uint8_t { Autoreleased, Retained, Void };
+inline constexpr std::array<std::string_view, 3> standInKindNames{"autoreleased", "retained",
+                                                                  "void"};
+
+struct Progress {
+  std::uint64_t instructions;
+  std::uint64_t handshakes;
+};
+
+struct RunOptions {
+  RuntimeChoice runtime;
+  /// By default as the release did.
+  std::optional<Binding> binding;
+  /// A symbol, with or without its underscore. By default `main`, else the first instruction.
+  std::string entry;
+  /// By the name of a function, with or without its underscore, or by selector.
+  std::map<std::string, StandInKind, std::less<>> standIns;
+  SelectorStubs selectorStubs = SelectorStubs::Fast;
+  /// Refuse any stand-in that `standIns` does not name.
+  bool strict = false;
+  std::uint64_t maxSteps = 1'000'000'000;
+  /// How many handshakes and objects are written down in full.
+  std::size_t keep = 1000;
+  /// How many steps the trace holds. No trace is made if 0.
+  std::size_t traceLimit = 0;
+  /// Called every few milliseconds. Returning false ends the run as a limit does.
+  std::function<bool(const Progress&)> poll;
+};
+
+} // namespace elision
