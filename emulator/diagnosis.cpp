@@ -1,0 +1,103 @@
+// The runtime knows only that a check failed. Whose fault that was depends on where the return
+// address lay: in the caller that accepts, in the callee itself, or in a function between the two.
+#include "elision/emulator/diagnosis.h"
+
+#include "elision/emulator/code/call_path.h"
+
+#include <fmt/format.h>
+
+namespace elision {
+namespace {
+
+/// Whether the accept follows the offer's return address within one function, or a helper of it.
+bool acceptFollows(const Program& program, const Handshake& handshake) {
+  const std::vector<PathStep> path = findPath(program.memory(), program.disassembler(),
+                                              handshake.offerReturn, handshake.acceptSite);
+  if (!path.empty() && path.back().instruction.address == handshake.acceptSite)
+    return true;
+  // Too far for a path. It follows all the same if nothing on the way there leaves the function.
+  constexpr int farthest = 4096;
+  Address next = handshake.offerReturn;
+  for (int seen = 0; seen < farthest && next < handshake.acceptSite; ++seen) {
+    const std::optional<Instruction> instruction = program.decode(next);
+    if (!instruction || (!instruction->conditional &&
+                         (instruction->flow == Flow::Return || instruction->flow == Flow::Jump)))
+      return false;
+    next = instruction->next();
+  }
+  return next == handshake.acceptSite;
+}
+
+std::string functionName(const Program& program, Address code) {
+  const std::string name = program.locate(code).function;
+  return name.empty() ? "the callee" : name;
+}
+
+SiteFault blameCallee(const Program& program, const Handshake& handshake, const Instruction& call) {
+  const std::string callee = functionName(program, call.address);
+  const std::string_view called = program.nameAt(handshake.offerFunction);
+  const bool callsOffer =
+      call.address == handshake.offerSite &&
+      (called == name(handshake.offer) || handshake.offer != Offer::AutoreleaseReturnValue);
+  if (callsOffer)
+    return {
+        Reason::OfferNotTailCalled, call.address,
+        fmt::format("calls {} instead of tail-calling it, so the runtime takes {} itself for the "
+                    "caller",
+                    name(handshake.offer), callee),
+        "Make the offer the callee's last act, reached by a jump. A stack protector, a clean-up "
+        "after the return value, or manual counting at -O0 each keep a compiler from that."};
+  return {Reason::ReturnedIndirectly, call.address,
+          fmt::format("gets the object in {}, which returns it to the accepting caller without an "
+                      "accept and an offer of its own",
+                      callee),
+          "Make this call a tail call, or accept the object here and offer it again."};
+}
+
+SiteFault findFault(const Run& run, const Handshake& handshake) {
+  const Program& program = *run.program;
+  const std::optional<Instruction> call = program.before(handshake.offerReturn);
+  if (!call)
+    return {Reason::NoAccept, handshake.offerSite,
+            "hands the object to a caller outside the program, which has no accept",
+            "Add a caller that accepts the result."};
+  if (!handshake.accept)
+    return {Reason::NoAccept, call->address, "is followed by no accept of its result",
+            "A caller that counts by hand needs the pool. Compiled with ARC, or with an accept "
+            "right after this call, it would not."};
+  if (!acceptFollows(program, handshake))
+    return blameCallee(program, handshake, *call);
+  const bool unbound = handshake.check && program.nameAt(handshake.check->pointee) == binderName;
+  return diagnoseSite(
+      run.platform, program.memory(), program.disassembler(),
+      {handshake.offerReturn, *handshake.accept, handshake.acceptSite, handshake.check, unbound});
+}
+
+bool needsDiagnosis(const Handshake& handshake) {
+  constexpr Reason vague[] = {Reason::NoMarker, Reason::NotAStub, Reason::WrongPointer,
+                              Reason::WrongDistance};
+  return std::ranges::find(vague, handshake.reason) != std::end(vague);
+}
+
+} // namespace
+
+void diagnose(Run& run) {
+  // A loop meets the same site again and again.
+  using Site = std::tuple<Address, Address, Address, std::optional<Accept>, Address>;
+  std::map<Site, SiteFault> known;
+  for (Handshake& handshake : run.record.handshakes) {
+    if (!needsDiagnosis(handshake)) {
+      run.faults.emplace_back();
+      continue;
+    }
+    const auto [entry, isNew] = known.try_emplace(
+        {handshake.offerSite, handshake.offerReturn, handshake.acceptSite, handshake.accept,
+         handshake.check ? handshake.check->pointee : Address::Null});
+    if (isNew)
+      entry->second = findFault(run, handshake);
+    handshake.reason = entry->second.reason;
+    run.faults.emplace_back(entry->second);
+  }
+}
+
+} // namespace elision

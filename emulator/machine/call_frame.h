@@ -1,0 +1,116 @@
+// The call that a library function is serving: its arguments, its result, and where it returns.
+// This is the only code that applies a calling convention.
+//
+// The host never writes the program counter, which is slow and which Unicorn ignores in places. A
+// function that must go elsewhere arranges for its own return instruction to lead there.
+#pragma once
+
+#include "elision/emulator/machine/cpu.h"
+
+namespace elision {
+
+/// Where in the area of entries an instruction set's glue code lies.
+inline constexpr Address jumpGlueAddress = layout::entries.begin;
+inline constexpr Address floatGlueAddress = layout::entries.begin + 16;
+inline constexpr std::uint64_t glueSize = 32;
+
+class CallFrame {
+public:
+  CallFrame(const Isa& isa, Cpu& cpu, Memory& memory);
+
+  /// Arguments as wide as a pointer, before any of another kind.
+  std::uint64_t word(std::size_t index) const {
+    return index < registerCount_ ? cpu_.get(convention_.arguments[index]) & wordMask_
+                                  : memory_.word(slot(index));
+  }
+  std::int64_t integer(std::size_t index) const { return signExtended(word(index)); }
+  ObjectRef object(std::size_t index) const { return ObjectRef{word(index)}; }
+  Address pointer(std::size_t index) const { return Address{word(index)}; }
+  bool flag(std::size_t index) const { return (word(index) & 0xff) != 0; }
+  void setArgument(std::size_t index, std::uint64_t value);
+  /// Whether a tail call may pass more arguments than this call was given.
+  bool hasArgumentRegisters() const { return registerCount_ > 0; }
+  std::int64_t signExtended(std::uint64_t word) const {
+    return wordMask_ >> 32 != 0 ? static_cast<std::int64_t>(word) : static_cast<std::int32_t>(word);
+  }
+
+  Address stackPointer() const { return Address{cpu_.get(convention_.stackPointer)}; }
+  Address returnAddress() const {
+    return convention_.link != Register::None ? Address{cpu_.get(convention_.link)}
+                                              : memory_.pointer(stackPointer());
+  }
+  void setReturnAddress(Address address);
+
+  void result(std::uint64_t value) { cpu_.set(convention_.result, value & wordMask_); }
+  void result(ObjectRef value) { result(bits(value)); }
+  void result(Address value) { result(bits(value)); }
+  /// For a function that returns its first argument, unless guest code that it calls says
+  /// otherwise.
+  void passThrough(ObjectRef value) {
+    if (!resultIsInPlace_)
+      result(value);
+  }
+  void resultWide(std::uint64_t value);
+  void resultReal(double value);
+  void resultSingle(float value);
+  /// What a message to nil returns: zero, in every register that a result may be in.
+  void resultZero();
+  /// Returns from a function whose first argument was the address for a struct.
+  void resultStruct();
+  std::uint64_t currentResult() const { return cpu_.get(convention_.result) & wordMask_; }
+
+  /// Goes on to `function` with the same arguments and the same return address.
+  void tailCall(Address function);
+
+  /// What `prepareCall` changes, and `restore` puts back.
+  struct Saved {
+    Address stackPointer;
+    Address link;
+  };
+  /// Makes the registers and the stack look as if `returnTo` had just called a function.
+  Saved prepareCall(std::span<const std::uint64_t> arguments, Address returnTo);
+  void restore(const Saved& saved);
+
+  /// Every register that may hold an argument.
+  std::vector<RegisterValue> saveArguments() const;
+  void restoreArguments(const std::vector<RegisterValue>& values);
+
+private:
+  friend class ArgumentList;
+  Address slot(std::size_t index) const;
+
+  const Isa& isa_;
+  const Convention& convention_;
+  Cpu& cpu_;
+  Memory& memory_;
+  std::size_t registerCount_;
+  std::uint64_t wordMask_;
+  /// One register holds the first argument and the result, and no function has ever called back.
+  bool resultIsInPlace_;
+};
+
+/// Reads arguments of any kinds in order. It copies the registers, so guest code may run meanwhile.
+class ArgumentList {
+public:
+  /// Passes over `skipped` words.
+  explicit ArgumentList(const CallFrame& frame, std::size_t skipped = 0);
+
+  /// What follows matches a `...`.
+  ArgumentList& variadic();
+  std::uint64_t word();
+  std::uint64_t wide();
+  double real();
+  float single();
+
+private:
+  std::uint64_t fromStack(unsigned size);
+
+  const CallFrame& frame_;
+  std::vector<std::uint64_t> integers_;
+  std::vector<std::uint64_t> floats_;
+  std::size_t nextInteger_ = 0;
+  std::size_t nextFloat_ = 0;
+  Address stack_;
+};
+
+} // namespace elision

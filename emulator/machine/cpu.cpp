@@ -1,0 +1,80 @@
+#include "elision/emulator/machine/cpu.h"
+
+#include "elision/emulator/run.h"
+
+#include <fmt/format.h>
+
+#define ELISION_HAS_VIRTUAL_TLB (UC_API_MAJOR > 2 || UC_API_MINOR >= 1)
+
+namespace elision {
+namespace {
+
+bool isCodeWindow(std::uint64_t address) {
+  return address / layout::window == bits(layout::entries.begin) / layout::window;
+}
+
+#if ELISION_HAS_VIRTUAL_TLB
+constexpr std::uint32_t translationBufferSize = 32 << 20;
+
+/// Unicorn treats a store to an executable page as a possible change of code, at ten times the
+/// cost, so data pages are not called executable. What an access may do is still decided by the
+/// mapping behind the page.
+bool fillTlb(uc_engine*, std::uint64_t address, uc_mem_type access, uc_tlb_entry* entry, void*) {
+  const bool runs = access == UC_MEM_FETCH || isCodeWindow(address);
+  entry->paddr = address;
+  entry->perms = runs ? UC_PROT_ALL : static_cast<uc_prot>(UC_PROT_READ | UC_PROT_WRITE);
+  return true;
+}
+#else
+constexpr std::uint32_t translationBufferSize = 1 << 30;
+#endif
+
+} // namespace
+
+Cpu::Cpu(const Isa& isa) {
+  uc_engine* opened = nullptr;
+  check(uc_open(static_cast<uc_arch>(isa.architecture), static_cast<uc_mode>(isa.mode), &opened));
+  engine_.reset(opened);
+  if (isa.model >= 0)
+    check(uc_ctl_set_cpu_model(engine(), isa.model));
+  // Unicorn ends the process if it cannot have its buffer. This throws instead.
+  Mapping{translationBufferSize};
+#if ELISION_HAS_VIRTUAL_TLB
+  check(uc_ctl_set_tcg_buffer_size(engine(), translationBufferSize));
+  check(uc_ctl_tlb_mode(engine(), UC_TLB_VIRTUAL));
+  hook(UC_HOOK_TLB_FILL, fillTlb, nullptr);
+#endif
+  // With a list of exits, and none in it, no address ends a run by itself.
+  check(uc_ctl_exits_enable(engine()));
+  for (const auto& [id, value] : isa.setup)
+    set(id, value);
+}
+
+bool Cpu::map(const Memory::Area& area) {
+  const std::uint64_t begin = bits(area.range.begin);
+  return uc_mem_map_ptr(engine(), begin, area.range.size,
+                        UC_PROT_READ | (isCodeWindow(begin) ? UC_PROT_EXEC : UC_PROT_WRITE),
+                        area.bytes.data()) == UC_ERR_OK;
+}
+
+void Cpu::check(uc_err error) {
+  if (error == UC_ERR_NOMEM)
+    throw std::bad_alloc();
+  if (error != UC_ERR_OK)
+    throw std::logic_error(std::string("Unicorn: ") + uc_strerror(error));
+}
+
+std::string unicornVersion() {
+  return fmt::format("{}.{}.{}", UC_API_MAJOR, UC_API_MINOR, UC_API_PATCH);
+}
+
+bool unicornHasFastPath() {
+  return ELISION_HAS_VIRTUAL_TLB;
+}
+
+std::uint64_t addressSpacePerRun() {
+  constexpr std::uint64_t guestAndStacks = std::uint64_t{1} << 30;
+  return guestAndStacks + translationBufferSize;
+}
+
+} // namespace elision

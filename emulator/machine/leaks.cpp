@@ -1,0 +1,92 @@
+// A conservative trace, as the leaks tool makes: any word that holds an object's address counts as
+// a reference to it, unless it is a weak variable.
+#include "elision/emulator/machine/leaks.h"
+
+#include "elision/emulator/machine/machine.h"
+
+#include <unordered_set>
+#include <utility>
+
+namespace elision {
+namespace {
+
+class ReferenceCensus {
+public:
+  explicit ReferenceCensus(Machine& machine) : machine_(machine) {}
+
+  void scan(AddressRange range) { unscanned_.push_back(range); }
+
+  void count(ObjectRef value) {
+    if (const Object* object = machine_.runtime.objects().find(value)) {
+      if (object->life != Life::Freed && references_[value]++ == 0)
+        visit(*object);
+    } else if (layout::malloc.contains(addressOf(value)) && seenBlocks_.insert(value).second) {
+      scan({addressOf(value), machine_.allocator.sizeOf(addressOf(value))});
+    }
+  }
+
+  void visit(const Object& object) {
+    if (!visited_.insert(objectAt(object.address)).second)
+      return;
+    scan({object.address, object.size});
+    const auto& associations = machine_.sideTables.associations;
+    if (const auto found = associations.find(objectAt(object.address)); found != associations.end())
+      for (const auto& [key, association] : found->second)
+        if (association.isOwned)
+          associated_.push_back(association.value);
+  }
+
+  void finish() {
+    Memory& memory = machine_.memory;
+    while (!unscanned_.empty() || !associated_.empty()) {
+      for (const ObjectRef value : std::exchange(associated_, {}))
+        count(value);
+      for (const AddressRange range : std::exchange(unscanned_, {}))
+        for (std::uint64_t index = 0; index < range.size / memory.pointerSize(); ++index) {
+          const Address word = memory.field(range.begin, index);
+          const ObjectRef value = memory.object(word);
+          if (value != ObjectRef::Nil && !machine_.sideTables.isWeak(word, value))
+            count(value);
+        }
+    }
+  }
+
+  std::uint64_t referencesTo(const Object& object) const {
+    const auto found = references_.find(objectAt(object.address));
+    return found == references_.end() ? 0 : found->second;
+  }
+
+private:
+  Machine& machine_;
+  std::vector<AddressRange> unscanned_;
+  std::vector<ObjectRef> associated_;
+  std::unordered_map<ObjectRef, std::uint64_t> references_;
+  std::unordered_set<ObjectRef> visited_;
+  std::unordered_set<ObjectRef> seenBlocks_;
+};
+
+} // namespace
+
+void reportLeaks(Machine& machine, ObjectRef result) {
+  const std::vector<Object>& objects = machine.runtime.objects().all();
+  if (std::ranges::all_of(objects, [](const Object& object) { return object.life == Life::Freed; }))
+    return;
+  ReferenceCensus census(machine);
+  for (const LoadedSection& section : machine.image().sections)
+    if (!section.isCode)
+      census.scan(section.range);
+  for (const auto& [address, page] : machine.memory.pages())
+    census.scan(page.range);
+  for (const Object& object : objects)
+    if (object.life != Life::Freed && (object.traits.mayOutlive || object.traits.invented))
+      census.visit(object);
+  // What is associated with a class or a constant lives as long as that does.
+  for (const auto& [owner, associations] : machine.sideTables.associations)
+    if (machine.runtime.objects().find(owner) == nullptr)
+      census.visit({.address = addressOf(owner)});
+  census.count(result);
+  census.finish();
+  machine.runtime.reportLeaks([&](const Object& object) { return census.referencesTo(object); });
+}
+
+} // namespace elision

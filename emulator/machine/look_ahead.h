@@ -1,0 +1,15 @@
+// What a caller goes on to do with a result, read from its instructions. A stand-in asks, since it
+// has no declaration to tell it whether to return an object.
+#pragma once
+
+#include "elision/runtime_model/address.h"
+
+namespace elision {
+
+class Machine;
+
+enum class ResultUse : std::uint8_t { Accepted, Retained, Other };
+
+ResultUse lookAhead(Machine& machine, Address returnAddress);
+
+} // namespace elision

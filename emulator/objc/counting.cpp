@@ -1,0 +1,130 @@
+// The runtime's entry points for reference counts, handshakes and pools. Each reads its arguments,
+// asks the model and sets its result.
+#include "elision/emulator/library/library.h"
+#include "elision/emulator/objc/messaging.h"
+
+#include <charconv>
+
+namespace elision {
+namespace {
+
+template <Offer kind>
+void serveOffer(Machine& m) {
+  const ObjectRef object = m.frame.object(0);
+  if (m.runtime.offer(kind, object, m.frame.returnAddress()) == Sequel::SendAutorelease)
+      [[unlikely]]
+    tailSend(m, object, "autorelease");
+  else
+    m.frame.passThrough(object);
+}
+
+template <Accept kind>
+void serveAccept(Machine& m) {
+  const ObjectRef object = m.frame.object(0);
+  const ObjectRef result = m.runtime.accept(kind, object, m.frame.returnAddress());
+  m.frame.passThrough(result);
+}
+
+void serveRetain(Machine& m) {
+  m.frame.passThrough(m.runtime.retain(m.frame.object(0)));
+}
+
+void serveRelease(Machine& m) {
+  m.runtime.release(m.frame.object(0));
+}
+
+void storeStrong(Machine& m) {
+  const Address variable = m.frame.pointer(0);
+  const ObjectRef value = m.frame.object(1);
+  const ObjectRef previous = m.memory.object(variable);
+  if (value == previous)
+    return;
+  m.runtime.retain(value);
+  m.memory.setWord(variable, bits(value));
+  m.runtime.release(previous);
+}
+
+void popPool(Machine& m) {
+  const Address token = m.frame.pointer(0);
+  // The push may be in code that nobody pasted.
+  if (!m.invention.isActive() || !layout::invented.contains(token))
+    m.runtime.popPool(token);
+}
+
+void pushPool(Machine& m) {
+  m.frame.result(m.runtime.pushPool());
+}
+
+void printPool(Machine& m) {
+  m.chargeOutput(m.runtime.printPool().text.size());
+}
+
+ObjectRef registerArgument(Machine& m) {
+  const std::uint64_t value = m.cpu.get(m.isa.general[m.executor().datum()]);
+  return ObjectRef{m.memory.pointerSize() == 8 ? value : value & 0xffffffff};
+}
+
+constexpr LibraryRow countingTable[] = {
+    {"elision_new", [](Machine& m) { m.frame.result(m.classes.instantiate(m.classes.root())); }},
+    {"elision_leave", [](Machine& m) { m.executor().finish(true); }},
+    {name(Offer::AutoreleaseReturnValue), serveOffer<Offer::AutoreleaseReturnValue>},
+    {name(Offer::RetainAutoreleaseReturnValue), serveOffer<Offer::RetainAutoreleaseReturnValue>},
+    {name(Offer::Autorelease), serveOffer<Offer::Autorelease>},
+    {name(Offer::RetainAutorelease), serveOffer<Offer::RetainAutorelease>},
+    {name(Offer::RootAutorelease), serveOffer<Offer::RootAutorelease>},
+    {name(Accept::Retain), serveAccept<Accept::Retain>},
+    {name(Accept::UnsafeClaim), serveAccept<Accept::UnsafeClaim>},
+    {name(Accept::Claim), serveAccept<Accept::Claim>},
+    {"objc_retain", serveRetain},
+    {"objc_release", serveRelease},
+    {"objc_storeStrong", storeStrong},
+    {"objc_autoreleasePoolPush", pushPool},
+    {"objc_autoreleasePoolPop", popPool},
+    {"_objc_autoreleasePoolPush", pushPool},
+    {"_objc_autoreleasePoolPop", popPool},
+    {"_objc_autoreleasePoolPrint", printPool},
+    // Swift counts Objective-C objects with the same counts.
+    {"swift_retain", serveRetain},
+    {"swift_release", serveRelease},
+    {"swift_unknownObjectRetain", serveRetain},
+    {"swift_unknownObjectRelease", serveRelease},
+    {"__stack_chk_fail",
+     [](Machine&) { fault("the stack protector found the stack overwritten"); }},
+};
+
+} // namespace
+
+std::span<const LibraryRow> countingFunctions() {
+  return countingTable;
+}
+
+std::optional<LibraryFunction> findByRegister(std::string_view name, Target target) {
+  constexpr LibraryRow families[] = {
+      {"objc_retain_x", [](Machine& m) { m.frame.result(m.runtime.retain(registerArgument(m))); }},
+      {"objc_release_x", [](Machine& m) { m.runtime.release(registerArgument(m)); }}};
+  for (const auto& [prefix, run] : families) {
+    if (!name.starts_with(prefix) || info(target).family != Family::Arm64)
+      continue;
+    const std::string_view digits = name.substr(prefix.size());
+    unsigned index = 0;
+    std::from_chars(digits.data(), digits.data() + digits.size(), index);
+    // Stubs use x16 and x17, and x18 is the platform's.
+    if (digits == std::to_string(index) && index <= 28 && (index < 16 || index > 18))
+      return LibraryFunction{run, index, false};
+  }
+  return std::nullopt;
+}
+
+void returnThroughOffer(Machine& machine, Offer offer, ObjectRef object) {
+  if (machine.runtime.offer(offer, object, machine.frame.returnAddress()) ==
+      Sequel::SendAutorelease)
+    tailSend(machine, object, "autorelease");
+  else
+    machine.frame.result(object);
+}
+
+void returnAutoreleased(Machine& machine, ObjectRef object) {
+  returnThroughOffer(machine, Offer::AutoreleaseReturnValue, object);
+}
+
+} // namespace elision

@@ -1,0 +1,19 @@
+// Sending messages, from the program and from the library.
+#pragma once
+
+#include "elision/emulator/machine/machine.h"
+
+namespace elision {
+
+/// What a message to an instance of `cls` runs: a method or a stand-in. Sends +initialize first if
+/// it is due, and leaves the arguments of the current call as they were.
+Address resolve(Machine& machine, Class& cls, Selector selector);
+
+/// Sends a message and waits for its result. Nil ignores it.
+ObjectRef sendMessage(Machine& machine, ObjectRef receiver, std::string_view selector,
+                      std::uint64_t first = 0, std::uint64_t second = 0);
+
+/// Makes the current call a send of a message with no arguments, with the same return address.
+void tailSend(Machine& machine, ObjectRef receiver, std::string_view selector);
+
+} // namespace elision

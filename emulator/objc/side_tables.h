@@ -1,0 +1,31 @@
+// What the runtime knows of an object without storing it in the object.
+#pragma once
+
+#include "elision/runtime_model/address.h"
+
+#include <map>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace elision {
+
+struct Association {
+  ObjectRef value;
+  bool isOwned;
+  bool isAtomic;
+};
+
+struct SideTables {
+  /// The weak variables that point to each object.
+  std::unordered_map<ObjectRef, std::unordered_set<Address>> weakVariables;
+  std::unordered_map<ObjectRef, std::map<Address, Association>> associations;
+  /// For each dictionary, where in it the keys with a given hash are.
+  std::unordered_map<ObjectRef, std::unordered_multimap<std::uint64_t, std::uint64_t>> keyIndices;
+
+  bool isWeak(Address variable, ObjectRef value) const {
+    const auto found = weakVariables.find(value);
+    return found != weakVariables.end() && found->second.contains(variable);
+  }
+};
+
+} // namespace elision

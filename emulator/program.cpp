@@ -1,0 +1,150 @@
+#include "elision/emulator/program.h"
+
+#include "elision/emulator/machine/program_parts.h"
+
+#include <fmt/format.h>
+
+namespace elision {
+
+Program::Program(std::vector<Unit> units, Target target)
+    : units_(std::move(units)), target_(target), disassembler_(target),
+      parts_(std::make_unique<Parts>(target)) {}
+
+Program::~Program() = default;
+
+const GuestMemory& Program::memory() const {
+  return parts_->memory;
+}
+
+const UnitLine* Program::writtenLine(Address address) const {
+  const LoadedSection* section = image_.sectionAt(address);
+  if (section == nullptr)
+    return nullptr;
+  return units_[section->unit].lineAt(section->objectAddress + (address - section->range.begin));
+}
+
+Address Program::shownAddress(Address code) const {
+  const Address address = withoutThumbBit(target_, code);
+  // The return address of a listing's last call lies just past its last line.
+  const Address within = writtenLine(address) != nullptr ? address : address - 1;
+  const UnitLine* line = writtenLine(within);
+  if (line == nullptr || !line->shownAddress)
+    return address;
+  const LoadedSection& section = *image_.sectionAt(within);
+  return *line->shownAddress +
+         (section.objectAddress + (address - section.range.begin) - line->offset);
+}
+
+AddressRange Program::extentOf(Address address) const {
+  const LoadedSection* section = image_.sectionAt(address);
+  const AddressRange whole = section != nullptr ? section->range : image_.stubs;
+  if (!whole.contains(address))
+    return {address, 0};
+  const auto after = image_.symbols.upper_bound(address);
+  const Address begin = after == image_.symbols.begin()
+                            ? whole.begin
+                            : std::max(whole.begin, std::prev(after)->first);
+  const Address end =
+      after == image_.symbols.end() ? whole.end() : std::min(whole.end(), after->first);
+  return {begin, static_cast<std::uint64_t>(end - begin)};
+}
+
+std::string_view Program::nameAt(Address code) const {
+  const auto found = image_.symbols.find(withoutThumbBit(target_, code));
+  return found != image_.symbols.end() ? withoutUnderscore(found->second.name)
+                                       : parts_->entries.nameAt(code);
+}
+
+Location Program::locate(Address code) const {
+  const Address address = withoutThumbBit(target_, code);
+  const AddressRange extent = extentOf(address);
+  Location location{.address = shownAddress(code),
+                    .function = std::string(nameAt(extent.begin)),
+                    .offset = static_cast<std::uint64_t>(address - extent.begin),
+                    .isStub = image_.stubs.contains(address)};
+  const LoadedSection* section = image_.sectionAt(address);
+  if (section == nullptr)
+    return location;
+  const Unit& unit = units_[section->unit];
+  location.inProgram = true;
+  location.file = unit.path;
+  if (const UnitLine* line = writtenLine(address); line != nullptr && !line->added) {
+    location.line = line->number;
+    location.written = line->text;
+    return location;
+  }
+  const SourceLines& lines = parts_->sourceLines.try_emplace(section->unit, unit).first->second;
+  if (const auto* row = lines.find(section->objectAddress + (address - section->range.begin))) {
+    location.file = row->file;
+    location.line = row->line;
+    location.source = lines.text(*row);
+  }
+  return location;
+}
+
+std::optional<Instruction> Program::decode(Address code) const {
+  return disassembler_.decode(memory(), code);
+}
+
+std::string Program::spell(const Instruction& instruction) const {
+  std::string text = instruction.text;
+  if (instruction.destination) {
+    const std::string number =
+        fmt::format("{:#x}", bits(withoutThumbBit(target_, *instruction.destination)));
+    const Location to = locate(*instruction.destination);
+    if (text.ends_with(number) && !to.function.empty())
+      text.replace(text.size() - number.size(), number.size(),
+                   to.function + (to.offset == 0 ? "" : fmt::format("+{}", to.offset)));
+  } else if (Memory& bytes = parts_->memory;
+             instruction.pointer && bytes.find(*instruction.pointer, bytes.pointerSize()) &&
+             !image_.stubs.contains(instruction.address)) {
+    if (const std::string_view name = nameAt(bytes.pointer(*instruction.pointer)); !name.empty())
+      text += fmt::format("  # {}", name);
+  }
+  return text;
+}
+
+std::optional<Instruction> Program::before(Address code) const {
+  const auto after = std::ranges::lower_bound(executed_, code);
+  std::optional<Instruction> instruction =
+      after == executed_.begin() ? std::nullopt : decode(after[-1]);
+  return instruction && instruction->next() == code ? instruction : std::nullopt;
+}
+
+std::vector<Instruction> Program::functionAround(Address code, std::size_t limit) const {
+  const Address address = withoutThumbBit(target_, code);
+  const std::uint64_t thumbBit = code - address;
+  const AddressRange extent = extentOf(address);
+  // In a long function, start from an instruction that has run rather than from the top.
+  const auto at = std::ranges::lower_bound(executed_, code);
+  const auto earliest =
+      at - std::min<std::ptrdiff_t>(at - executed_.begin(), static_cast<std::ptrdiff_t>(limit / 2));
+  Address next = extent.begin + thumbBit;
+  if (static_cast<std::uint64_t>(address - extent.begin) > limit * 2 && earliest != executed_.end())
+    next = std::clamp(*earliest, next, code);
+
+  std::vector<Instruction> instructions;
+  while (next - thumbBit < extent.end() && (instructions.size() < limit || next <= code)) {
+    std::optional<Instruction> instruction = decode(next);
+    if (!instruction)
+      break;
+    // Data in the code can put a sweep out of step. What has run is known to be an instruction.
+    const auto known = std::ranges::upper_bound(executed_, next);
+    const bool overlaps = known != executed_.end() && *known < instruction->next();
+    next = overlaps ? *known : instruction->next();
+    const UnitLine* line = writtenLine(withoutThumbBit(target_, instruction->address));
+    if (!overlaps && (line == nullptr || !line->added))
+      instructions.push_back(std::move(*instruction));
+  }
+  if (instructions.size() > limit)
+    instructions.erase(instructions.begin(),
+                       instructions.end() - static_cast<std::ptrdiff_t>(limit));
+  return instructions;
+}
+
+std::string Program::className(Address cls) const {
+  const auto found = classNames_.find(cls);
+  return found != classNames_.end() ? found->second : "(unknown class)";
+}
+
+} // namespace elision

@@ -1,0 +1,82 @@
+// A loaded program, for the reports: what is at an address, and where it came from.
+#pragma once
+
+#include "elision/emulator/code/disassembler.h"
+#include "elision/emulator/loader/image.h"
+
+#include <memory>
+
+namespace elision {
+
+class Memory;
+class Entries;
+
+/// The function that a lazy pointer leads to until it is bound.
+inline constexpr std::string_view binderName = "dyld_stub_binder";
+
+struct Location {
+  /// Without the Thumb bit. For a pasted listing, the address that the listing shows.
+  Address address{};
+  /// Without its underscore. Outside the program it may be a phrase: "the stand-in for make".
+  /// Empty for code before any label.
+  std::string function;
+  std::uint64_t offset = 0;
+  /// Empty, and 0, where there is none.
+  std::string file;
+  unsigned line = 0;
+  /// That line of source, where the instruction was compiled from one.
+  std::string source;
+  /// That line of assembly or of a listing, as the user wrote it.
+  std::string written;
+  bool inProgram = false;
+  bool isStub = false;
+};
+
+/// Not for use by two threads at once.
+class Program {
+public:
+  Program(std::vector<Unit> units, Target target);
+  ~Program();
+
+  const std::vector<Unit>& units() const { return units_; }
+  Target target() const { return target_; }
+  const Image& image() const { return image_; }
+  const GuestMemory& memory() const;
+  const Disassembler& disassembler() const { return disassembler_; }
+
+  // Addresses of code carry the Thumb bit.
+
+  Location locate(Address code) const;
+  /// The function, stub or library function that starts exactly there. Empty if none does.
+  std::string_view nameAt(Address code) const;
+  /// The address that reports show for it.
+  Address shownAddress(Address code) const;
+  std::optional<Instruction> decode(Address code) const;
+  /// The text of an instruction, with a name in place of its destination.
+  std::string spell(const Instruction& instruction) const;
+  /// The instruction that ends at `code`, if it has run.
+  std::optional<Instruction> before(Address code) const;
+  /// Every instruction of the function or stub that holds `code`, or the `limit` nearest to it.
+  std::vector<Instruction> functionAround(Address code, std::size_t limit) const;
+  /// The name of the class at an address.
+  std::string className(Address cls) const;
+
+private:
+  friend class Machine;
+  struct Parts;
+
+  const UnitLine* writtenLine(Address address) const;
+  /// From the nearest symbol, or the start of the section, to the next or the end.
+  AddressRange extentOf(Address address) const;
+
+  std::vector<Unit> units_;
+  Target target_;
+  Disassembler disassembler_;
+  Image image_;
+  std::unique_ptr<Parts> parts_;
+  /// Sorted.
+  std::vector<Address> executed_;
+  std::map<Address, std::string> classNames_;
+};
+
+} // namespace elision

@@ -1,0 +1,48 @@
+#include "elision/emulator/run.h"
+
+#include "elision/emulator/diagnosis.h"
+#include "elision/emulator/input_error.h"
+#include "elision/emulator/machine/machine.h"
+
+#include <fmt/format.h>
+
+namespace elision {
+namespace {
+
+Target commonTarget(const std::vector<Unit>& units) {
+  if (units.empty())
+    throw InputError("there is no file to run");
+  const Unit& first = units.front();
+  for (const Unit& unit : units)
+    if (info(unit.target).family != info(first.target).family ||
+        info(unit.target).pointerSize != info(first.target).pointerSize)
+      throw InputError(unit.path,
+                       fmt::format("this is {} code, and cannot be linked with {}, which is {}",
+                                   info(unit.target).name, first.path, info(first.target).name));
+  return first.target;
+}
+
+} // namespace
+
+Run run(std::vector<Unit> units, const RunOptions& options) {
+  const Target target = commonTarget(units);
+  const std::string path = units.front().path;
+  try {
+    auto machine = std::make_unique<Machine>(std::move(units), options, target);
+    Ending ending = machine->execute(std::nullopt);
+    if (ending.unwatchedBlock) {
+      // A run is deterministic, so a second one meets the same fault, and sees its instruction.
+      units = machine->program->units();
+      machine.reset();
+      machine = std::make_unique<Machine>(std::move(units), options, target);
+      ending = machine->execute(ending.unwatchedBlock);
+    }
+    Run result = machine->result(ending);
+    diagnose(result);
+    return result;
+  } catch (const Stop& stop) {
+    throw InputError(path, "the program cannot be loaded: " + stop.cause);
+  }
+}
+
+} // namespace elision

@@ -1,0 +1,60 @@
+// Links units, executes them against the model of a release, and says what happened.
+#pragma once
+
+#include "elision/emulator/code/call_site.h"
+#include "elision/emulator/options.h"
+#include "elision/emulator/program.h"
+#include "elision/emulator/status.h"
+#include "elision/emulator/trace.h"
+
+namespace elision {
+
+struct Cost {
+  /// Of the program's own code, and of the stubs made for it.
+  std::uint64_t textBytes = 0;
+  std::uint64_t stubBytes = 0;
+  /// Executed in the program and its stubs. The runtime's own are not modelled.
+  std::uint64_t instructions = 0;
+  std::uint64_t codeReads = 0;
+  std::uint64_t conformanceRecordsRead = 0;
+};
+
+/// Why a run did not return.
+struct Interruption {
+  /// A clause: "read 0x0, which is not mapped".
+  std::string cause;
+  /// The program's instruction, and the function outside the program that it had called, if any.
+  Address site{};
+  Address function{};
+};
+
+struct Run {
+  Platform platform;
+  Binding binding = Binding::Eager;
+  Status status = Status::Returned;
+  /// For a fault or a limit.
+  Interruption interruption;
+  Record record;
+  /// For each of `record.handshakes`, the instruction at fault if there is one.
+  std::vector<std::optional<SiteFault>> faults;
+  std::vector<std::string> log;
+  std::vector<std::string> standIns;
+  /// What was assumed or invented, a sentence each.
+  std::vector<std::string> notes;
+  Cost cost;
+  Trace trace;
+  std::shared_ptr<const Program> program;
+};
+
+/// The units must be for one processor. Throws InputError for a program that cannot launch; what
+/// goes wrong after that is part of the result. Runs on different threads are independent.
+Run run(std::vector<Unit> units, const RunOptions& options);
+
+/// "2.1.2" or the like.
+std::string unicornVersion();
+/// Whether it has the virtual TLB, which makes guest stores several times as fast.
+bool unicornHasFastPath();
+/// How much address space, not memory, one run reserves.
+std::uint64_t addressSpacePerRun();
+
+} // namespace elision
