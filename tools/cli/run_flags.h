@@ -1,0 +1,35 @@
+// The flags that say how to build and run a program, which run, matrix and compare share.
+#pragma once
+
+#include "elision/emulator/input.h"
+#include "elision/emulator/run.h"
+#include "elision/tools/cli/command.h"
+
+namespace elision {
+
+/// What the user gave. Whatever is not given is left to a scenario, or to the defaults.
+struct RunFlags {
+  /// In the order given. `run` takes the last of each; `matrix` and `compare` take several.
+  std::vector<Target> targets;
+  std::vector<RuntimeChoice> runtimes;
+  std::vector<std::string> optimisations;
+  std::vector<SelectorStubs> selectorStubs;
+  std::vector<Binding> bindings;
+
+  std::optional<std::string> entry;
+  std::map<std::string, StandInKind, std::less<>> standIns;
+  bool strict = false;
+  std::optional<std::uint64_t> maxSteps;
+  std::optional<std::size_t> keep;
+  std::optional<std::string> clang;
+  std::vector<std::string> clangFlags;
+
+  /// They write to this object, which must outlive them.
+  std::vector<Flag> describe();
+  /// Overwrites what was given, with the last value where there are several.
+  void applyTo(BuildOptions& build, RunOptions& run) const;
+};
+
+ExitStatus exitStatusOf(const Run& run);
+
+} // namespace elision

@@ -1,0 +1,41 @@
+// The sentences of every report. They hold users' text as it is: each view escapes in its own way.
+#pragma once
+
+#include "elision/emulator/run.h"
+
+namespace elision {
+
+struct Explanation {
+  /// The rule that decided.
+  std::string rule;
+  /// The instruction at fault and what is wrong with it, and what would mend it. Often empty.
+  std::string fault;
+  std::string remedy;
+
+  std::string joined() const;
+};
+
+/// `index` is into the record's handshakes.
+Explanation explainHandshake(const Run& run, std::size_t index);
+std::string explainProblem(const Run& run, const Problem& problem);
+/// For a run that ended in a fault or at a limit.
+std::string explainInterruption(const Run& run);
+/// One plain sentence.
+std::string explainEvent(const Run& run, const Event& event);
+
+/// "object 2 (NSDate)"
+std::string describeObject(const Run& run, ObjectId object, Address cls = Address::Null);
+/// The same, or "nil", "a tagged pointer" and so on.
+std::string describeOffered(const Run& run, const Handshake& handshake);
+/// "make+12 (callee.s:9)"
+std::string describePlace(const Run& run, Address code);
+/// As the user wrote it if the user did, else disassembled.
+std::string quoteInstruction(const Run& run, Address code);
+/// "fd 03 1d aa"
+std::string spellBytes(std::span<const std::uint8_t> bytes);
+/// "arm64, objc4-866 (iOS 16, macOS 13), return-address design"
+std::string describePlatform(const Run& run);
+/// "1 elided, 2 pooled"
+std::string describeTotals(const Totals& totals);
+
+} // namespace elision
