@@ -21,6 +21,7 @@ std::size_t literalLength(StringRef text) {
 }
 
 bool startsComment(StringRef line, std::size_t at, std::optional<Family> family) {
+  constexpr std::size_t longestUnmarked = 120;
   const StringRef before = line.take_front(at);
   const StringRef after = line.substr(at + 1);
   switch (line[at]) {
@@ -34,7 +35,11 @@ bool startsComment(StringRef line, std::size_t at, std::optional<Family> family)
     return family == Family::X86_64 || family == Family::I386 || before.rtrim().empty() ||
            after.empty() || after.front() == '#' ||
            (isBlank(after.front()) && !before.rtrim().ends_with(","));
-  default: return false;
+  // People point at an instruction, or write beside it in their own script, with no mark.
+  case '<': return startsAmong(after, "-- ==") || after.starts_with("- ");
+  default:
+    return (line[at] & 0x80) != 0 && at != 0 && at < longestUnmarked && isBlank(before.back()) &&
+           looksLikeInstruction(before);
   }
 }
 

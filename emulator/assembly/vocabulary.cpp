@@ -104,6 +104,8 @@ bool looksLikeInstruction(StringRef code) {
     return false;
   if (operands.empty())
     return among(mnemonic, bareMnemonics);
+  if (operands.take_until(isBlank).ends_with(":")) // A debugger's "frame #0:".
+    return false;
   const std::string lower = operands.lower();
   const std::vector<StringRef> names = namesIn(lower);
   const bool registerFirst =

@@ -305,7 +305,8 @@ std::string restoreCase(StringRef text) {
     if (text[at] == 'L' && (at == 0 || !isNameCharacter(text[at - 1])) &&
         !text.substr(at).starts_with("LOC"))
       result[at] = 'L';
-    for (StringRef names = mixedCaseNames; !names.empty();)
+    const bool startsWord = at == 0 || !isLetter(text[at - 1]) || text[at] == '@';
+    for (StringRef names = mixedCaseNames; startsWord && !names.empty();)
       if (const StringRef name = takeWord(names); text.substr(at).starts_with_insensitive(name)) {
         result.replace(at, name.size(), name);
         at += name.size() - 1;

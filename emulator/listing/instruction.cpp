@@ -34,6 +34,8 @@ std::string Instruction::text() const {
 
 Disassembly::Disassembly(const std::string& file, std::span<const Line> lines, Target wanted)
     : path(file), target(wanted) {
+  const Family family = info(target).family;
+  const unsigned alignment = family == Family::Arm64 ? 4 : (family == Family::Arm ? 2 : 1);
   Instruction next;
   std::vector<std::string> labels;
   std::uint64_t functionStart = 0;
@@ -62,6 +64,11 @@ Disassembly::Disassembly(const std::string& file, std::span<const Line> lines, T
     }
     if (instructions.size() == maxInstructions)
       fail(next, fmt::format("the listing is over the limit of {} instructions", maxInstructions));
+    if (line.code.size() > maxInstructionBytes)
+      fail(next,
+           fmt::format("the instruction is over the limit of {} characters", maxInstructionBytes));
+    if (line.kind == LineKind::Code && next.place.value_or(0) % alignment != 0)
+      fail(next, fmt::format("no {} instruction can be at this address", info(target).name));
     ExpressionSizes::check({line.code, line.shown, {&path, line.number}});
 
     StringRef operands = line.code;
@@ -86,7 +93,7 @@ Disassembly::Disassembly(const std::string& file, std::span<const Line> lines, T
   }
   finalEllipsis = next.ellipsis;
   measureRooms();
-  if (info(target).family == Family::Arm)
+  if (family == Family::Arm)
     chooseModes();
 }
 

@@ -11,6 +11,7 @@ namespace elision::listing {
 
 /// An arm64 load reaches this many instructions, to the constants that follow the code.
 inline constexpr std::size_t maxInstructions = 200'000;
+inline constexpr std::size_t maxInstructionBytes = 8192;
 
 struct Instruction {
   const Line* line = nullptr;

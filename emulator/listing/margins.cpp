@@ -67,8 +67,18 @@ void clearMarks(std::string& line) {
   StringRef rest = StringRef(line).ltrim();
   while (rest.consume_front("->") || rest.consume_front("=>") || rest.consume_front(">"))
     rest = rest.ltrim();
+  if (startsAmong(rest, "- * \u2022") && rest.take_until(isBlank).size() <= 3)
+    if (const StringRef item = rest.drop_until(isBlank).ltrim();
+        looksLikeInstruction(item.trim('`')))
+      rest = item;
+  const bool quoted =
+      rest.count('`') == 2 && rest.starts_with("`") && rest.ends_with("`") && rest.size() > 2;
+  if (quoted)
+    rest = rest.drop_front();
   if (rest.size() != StringRef(line).ltrim().size())
     blankPrefix(line, line.size() - rest.size());
+  if (quoted)
+    line.pop_back();
 }
 
 } // namespace

@@ -6,7 +6,8 @@
 
 namespace elision::listing {
 
-/// Blanks out line numbers, quotation marks of mail and Markdown, and a debugger's arrow.
+/// Blanks out line numbers, the marks of Markdown's quotations, lists and inline code, and a
+/// debugger's arrow.
 void clearMargins(std::span<std::string> lines);
 
 } // namespace elision::listing

@@ -94,7 +94,11 @@ LineKind kindInDisassembly(Line& line) {
     line.code = name.str();
     return LineKind::Label;
   }
-  return addressed ? LineKind::Code : LineKind::Prose;
+  // A sentence may start with a number too.
+  const bool sentence = readsAsSentence(code) || (code.front() & 0x80) != 0 ||
+                        (code.size() > 1 && isUpper(code[0]) && isLower(code[1]));
+  return addressed && !(sentence && line.address < 10000U && !line.offset) ? LineKind::Code
+                                                                           : LineKind::Prose;
 }
 
 /// A lone word at an address is a label only if it takes no room.
@@ -104,8 +108,10 @@ void demoteFalseLabels(std::vector<Line>& lines) {
     const std::optional<std::uint64_t> place = line.address ? line.address : line.offset;
     if (line.kind == LineKind::Label && place && place != following &&
         line.shown.find_first_of(":_[") == std::string::npos)
-      line.kind = LineKind::Code;
-    if (place && line.kind != LineKind::Label)
+      line.kind = line.code.size() > 1 && isUpper(line.code[0]) && isLower(line.code[1])
+                      ? LineKind::Prose
+                      : LineKind::Code;
+    if (place && (line.kind == LineKind::Code || line.kind == LineKind::Data))
       following = place;
   }
 }
