@@ -119,6 +119,8 @@ void Assembler::addCode(const Statement& statement, std::uint32_t line, bool ins
 }
 
 void Assembler::assign(StringRef symbol, StringRef expression, const Statement& statement) {
+  if (expression.contains_insensitive("@auth"))
+    statement.fail("a signed pointer can be stored, but a symbol cannot stand for one");
   if (symbol == ".")
     blame_ = statement.position;
   else if (!backend_.evaluate(expression, statement))

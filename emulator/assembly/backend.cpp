@@ -7,6 +7,7 @@
 #include <llvm/MC/MCAssembler.h>
 #include <llvm/MC/MCCodeEmitter.h>
 #include <llvm/MC/MCContext.h>
+#include <llvm/MC/MCFixupKindInfo.h>
 #include <llvm/MC/MCInstrInfo.h>
 #include <llvm/MC/MCMachObjectWriter.h>
 #include <llvm/MC/MCObjectFileInfo.h>
@@ -17,11 +18,16 @@
 #include <llvm/MC/MCRegisterInfo.h>
 #include <llvm/MC/MCSectionMachO.h>
 #include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/MC/MCValue.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/TargetSelect.h>
 
 #include <mutex>
+
+#if LLVM_ADDRESS_SANITIZER_BUILD
+#include <sanitizer/lsan_interface.h>
+#endif
 
 namespace elision::assembly {
 namespace {
@@ -84,20 +90,47 @@ std::string sectionsTooLarge() {
 /// Sizes that depend on the layout are known only as the object is written.
 class BoundedStream final : public llvm::raw_pwrite_stream {
 public:
-  BoundedStream() : raw_pwrite_stream(true) {}
-  std::string bytes;
+  ~BoundedStream() override { take(); }
+  std::string take() {
+    limit_ = SIZE_MAX;
+    flush();
+    return std::move(bytes_);
+  }
 
 private:
   void write_impl(const char* data, std::size_t size) override {
-    if (bytes.size() + size > 2 * maxSectionBytes)
+    if (bytes_.size() + size > limit_)
       throw LlvmGaveUp{sectionsTooLarge()};
-    bytes.append(data, size);
+    bytes_.append(data, size);
   }
   void pwrite_impl(const char* data, std::size_t size, std::uint64_t offset) override {
-    bytes.replace(offset, size, data, size);
+    flush();
+    bytes_.replace(offset, size, data, size);
   }
-  std::uint64_t current_pos() const override { return bytes.size(); }
+  std::uint64_t current_pos() const override { return bytes_.size(); }
+
+  std::string bytes_;
+  /// Symbols and relocations take room too.
+  std::size_t limit_ = 2 * maxSectionBytes;
 };
+
+/// LLVM's reader of Intel's syntax divides without looking at the divisor.
+bool mayDivideByZero(StringRef instruction) {
+  for (std::size_t at = 0; at < instruction.size(); ++at) {
+    StringRef rest = instruction.substr(at);
+    const bool startsWord = at != 0 && !isNameCharacter(instruction[at - 1]);
+    if (rest.starts_with("\"")) {
+      at += stringLength(rest) - 1;
+    } else if (rest.consume_front("/") || rest.consume_front("%") ||
+               (startsWord && rest.take_while(isNameCharacter).equals_insensitive("mod") &&
+                rest.consume_front_insensitive("mod"))) {
+      std::uint32_t divisor = 0;
+      if (rest.ltrim().take_while(isNameCharacter).getAsInteger(0, divisor) || divisor == 0)
+        return true;
+    }
+  }
+  return false;
+}
 
 /// Directives that the callers carry out themselves, and that must not reach LLVM by any route.
 constexpr StringRef withheldDirectives[] = {".include", ".incbin", ".macro", ".rept", ".rep",
@@ -158,13 +191,39 @@ struct Backend::State {
   }
 
   void run(StringRef text, Position position, bool last = false) {
+    if (context->getTargetTriple().isX86() && parser->getAssemblerDialect() == 1 &&
+        !text.starts_with(".") && mayDivideByZero(text)) {
+      error = "in Intel's syntax, '/' and '%' must be followed by a positive number";
+      return;
+    }
     point(text, position);
+#if LLVM_ADDRESS_SANITIZER_BUILD
+    // LLVM has no clean-up code, so giving up costs the few temporaries that it held.
+    const __lsan::ScopedDisabler leaksAreKnown;
+#endif
     try {
       parser->Run(true, !last);
     } catch (const LlvmGaveUp& fatal) {
       if (error.empty())
         position.fail(fatal.cause);
     }
+  }
+
+  /// LLVM's writer for arm64 takes for granted that a branch or a page leads to one symbol.
+  void checkDestinations() {
+    llvm::MCAssembler& assembler = streamer->getAssembler();
+    const auto check = [&](const llvm::MCFixup& fixup) {
+      const unsigned flags = assembler.getBackend().getFixupKindInfo(fixup.getKind()).Flags;
+      llvm::MCValue value;
+      if ((flags & llvm::MCFixupKindInfo::FKF_IsPCRel) != 0 &&
+          (!fixup.getValue()->evaluateAsRelocatable(value, nullptr, nullptr) ||
+           value.getSymA() == nullptr || value.getSymB() != nullptr))
+        context->reportError(fixup.getLoc(), "expected a label, or a label plus a constant");
+    };
+    for (const llvm::MCSection& section : assembler)
+      for (const llvm::MCFragment& fragment : section)
+        if (const auto* data = llvm::dyn_cast<llvm::MCDataFragment>(&fragment))
+          std::ranges::for_each(data->getFixups(), check);
   }
 
   llvm::MachObjectWriter& writer() const {
@@ -303,7 +362,11 @@ Mark Backend::mark() {
 
 std::string Backend::finish(Position blame) {
   State& s = *state_;
-  s.run("", blame, true);
+  if (s.context->getTargetTriple().isAArch64())
+    s.checkDestinations();
+  if (s.error.empty())
+    s.run("", blame, true);
+
   if (!s.error.empty()) {
     for (const State::Fed& statement : s.fed)
       if (s.errorPlace >= statement.text.begin() && s.errorPlace < statement.text.end() - 1)
@@ -316,7 +379,7 @@ std::string Backend::finish(Position blame) {
     if (size > maxSectionBytes || (total += size) > maxSectionBytes)
       blame.fail(sectionsTooLarge());
   }
-  return std::move(s.output.bytes);
+  return s.output.take();
 }
 
 std::uint64_t Backend::addressOf(Mark mark) const {

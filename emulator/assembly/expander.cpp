@@ -191,8 +191,9 @@ private:
       const std::string text = arguments.substitute(statement.code, cause);
       const std::size_t before = expanded.size();
       appendStatements(expanded, text, statement.position, assembler_.family());
-      charge(cause, std::max(expanded.size(), before + 1) - before - 1,
-             text.size() - std::min(text.size(), statement.code.size()));
+      // An argument that grows with each call costs what several statements do.
+      const std::size_t weight = expanded.size() - before + operatorsIn(text) / 4;
+      charge(cause, std::max<std::size_t>(weight, 1) - 1, text.size());
     }
     descend(cause, expanded, origin);
   }
@@ -214,8 +215,14 @@ private:
     if (count < 0)
       statement.fail("the count is negative");
     charge(statement, body, count);
-    for (std::int64_t turn = 0; turn < count; ++turn)
+    for (std::int64_t turn = 0; turn < count; ++turn) {
+      const std::uint64_t before = statements_;
       descend(statement, body, origin);
+      // The second turn shows what the rest will cost, so a hopeless repeat need not be sat out.
+      if (const std::uint64_t rest = (statements_ - before) * (count - turn);
+          turn == 1 && rest > 4 * maxExpandedStatements)
+        charge(statement, rest, 0);
+    }
   }
 
   void iterate(const Statement& statement, Statements body, std::uint32_t origin) {

@@ -7,6 +7,13 @@
 namespace elision::assembly {
 namespace {
 
+[[noreturn]] void failAsTooDeep(const Statement& statement) {
+  statement.fail(fmt::format("the expression is over the limit of {} operators and parentheses",
+                             maxExpressionSize));
+}
+
+} // namespace
+
 std::size_t operatorsIn(StringRef expression) {
   std::size_t count = 0;
   for (std::size_t at = 0; at < expression.size(); ++at) {
@@ -17,13 +24,6 @@ std::size_t operatorsIn(StringRef expression) {
   }
   return count;
 }
-
-[[noreturn]] void failAsTooDeep(const Statement& statement) {
-  statement.fail(fmt::format("the expression is over the limit of {} operators and parentheses",
-                             maxExpressionSize));
-}
-
-} // namespace
 
 void ExpressionSizes::check(const Statement& statement) {
   if (statement.code.size() <= maxExpressionSize)

@@ -6,6 +6,9 @@
 
 namespace elision::assembly {
 
+/// Parentheses count too.
+std::size_t operatorsIn(StringRef expression);
+
 /// Refuses expressions that LLVM, which parses and evaluates them by recursion, would not survive.
 /// A symbol that is set to an expression counts as that expression wherever it is named, also where
 /// it is named before it is set.

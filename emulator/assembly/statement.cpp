@@ -46,6 +46,8 @@ bool startsComment(StringRef line, std::size_t at, std::optional<Family> family)
 /// Where the first statement of a line ends.
 std::size_t statementEnd(StringRef line, std::optional<Family> family) {
   for (std::size_t at = 0; at < line.size(); ++at) {
+    if (isNameCharacter(line[at]) || isBlank(line[at]))
+      continue;
     if (const std::size_t length = literalLength(line.substr(at)))
       at += length - 1;
     else if (startsComment(line, at, family) ||

@@ -104,7 +104,11 @@ bool looksLikeInstruction(StringRef code) {
     return false;
   if (operands.empty())
     return among(mnemonic, bareMnemonics);
-  if (operands.take_until(isBlank).ends_with(":")) // A debugger's "frame #0:".
+  // A debugger's "frame #0:", and Ghidra's "undefined8 x0:8 self".
+  if (const StringRef first = operands.take_until(isBlank);
+      first == "*" ||
+      (first.rtrim("0123456789").ends_with(":") && !first.contains_insensitive("s:") &&
+       !first.contains("$") && !first.contains(',')))
     return false;
   const std::string lower = operands.lower();
   const std::vector<StringRef> names = namesIn(lower);

@@ -5,15 +5,25 @@
 namespace elision::assembly {
 
 bool among(StringRef word, StringRef list) {
-  while (!list.empty())
-    if (takeWord(list) == word)
-      return true;
+  if (word.empty())
+    return false;
+  for (std::size_t at = list.find(word.front()); at != StringRef::npos;
+       at = list.find(word.front(), at + 1)) {
+    const std::size_t end = at + word.size();
+    if ((at == 0 || list[at - 1] == ' ') && end <= list.size() &&
+        (end == list.size() || list[end] == ' ') && list.slice(at, end) == word)
+      return !word.contains(' ');
+  }
   return false;
 }
 
 bool startsAmong(StringRef word, StringRef list) {
-  while (!list.empty())
-    if (word.starts_with(takeWord(list)))
+  if (word.empty())
+    return false;
+  for (std::size_t at = list.find(word.front()); at != StringRef::npos;
+       at = list.find(word.front(), at + 1))
+    if ((at == 0 || list[at - 1] == ' ') && !isBlank(word.front()) &&
+        word.starts_with(list.slice(at, list.find(' ', at))))
       return true;
   return false;
 }

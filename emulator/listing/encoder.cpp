@@ -69,8 +69,12 @@ Encoding Encoder::measure(const Instruction& instruction, StringRef text, String
     return {"this is not an instruction"};
   if (info(listing_.target).family == Family::Arm && trial_.inThumbMode() != instruction.thumb)
     trial_.measure(instruction.thumb ? ".thumb" : ".arm", position);
-  if (condition.empty())
-    return trial_.measure(text, position);
+  if (condition.empty()) {
+    const auto [entry, isNew] = known_[instruction.thumb ? 1 : 0].try_emplace(text.str());
+    if (isNew)
+      entry->second = trial_.measure(text, position);
+    return entry->second;
+  }
   trial_.measure("it " + condition.str(), position);
   Encoding encoding = trial_.measure(text, position);
   if (!encoding.error.empty()) // The block may be open still.

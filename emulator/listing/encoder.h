@@ -35,6 +35,8 @@ private:
 
   const Disassembly& listing_;
   Backend trial_;
+  /// Code repeats itself a great deal. The second table is for Thumb.
+  std::array<std::unordered_map<std::string, Encoding>, 2> known_;
   ByteOrder order_ = ByteOrder::Number;
   /// Of the instructions that are left in an IT block, the next one last.
   std::vector<unsigned> conditions_;

@@ -43,7 +43,13 @@ void splitComment(StringRef text, Line& line) {
   // Ghidra has no mark: its comments stand far to the right of the operands.
   StringRef operands = code;
   takeWord(operands);
-  if (const std::size_t wide = operands.find("  "); wide != StringRef::npos) {
+  std::size_t wide = operands.find("  ");
+  // A web page may have made one space of many.
+  if (operands.contains(','))
+    wide = std::min(wide, operands.find(" = "));
+  else if (operands.starts_with("__") && operands.contains("::"))
+    wide = operands.find(' ');
+  if (wide != StringRef::npos) {
     const StringRef tail = operands.substr(wide).ltrim();
     if (!operands.take_front(wide).ends_with(",") && !startsAmong(tail, "< , + -")) {
       comment = text.substr(tail.begin() - text.begin());

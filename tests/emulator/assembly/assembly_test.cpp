@@ -179,11 +179,12 @@ TEST_CASE("what would exhaust the assembler is refused with its line") {
       {".comm _big, 0x200000000", "64 MiB"},
       {".rept 100 %% .space 1000000 %% .endr", "64 MiB"},
       {".space later\nlater = 1 << 36", "64 MiB"},
-      {". = . + (1 << 36)", "64 MiB"},
+      {". = . + (1 << 36)", "offset"},
       {".space -1", "negative"},
       {".p2align 31", "alignment"},
       {".balign 0x40000000", "alignment"},
       {".rept 4000000000\nnop\n.endr", "expand past the limit"},
+      {".rept 100000\n.rept 1000\nnop\n.endr\n.endr", "expand past the limit"},
       {".rept 4000000000\n.endr", "expand past the limit"},
       {".macro m %% m %% m %% .endm %% m", "nest past the limit"},
       {".macro m a %% m \\a\\a\\a\\a %% .endm %% m x", "expands past the limit"},
@@ -191,6 +192,9 @@ TEST_CASE("what would exhaust the assembler is refused with its line") {
       {".long " + repeated("-", 200'000) + "1", "operators and parentheses"},
       {".long _f" + repeated("+_f", 200'000), "operators and parentheses"},
       {".ascii \"" + repeated("a", 2'000'000) + "\"", "1 MiB"},
+      {"adrp x0, :got:0", "expected a label"},
+      {"cbz x0, Lx - _f\nLx: nop", "expected a label"},
+      {"w = _f@AUTH(ia, 1) - .", "signed pointer"},
       {".abort", "stops its own assembly"},
       {".error \"no\"", "no"},
       {".seh_proc _f", "unknown directive"}};
@@ -198,6 +202,7 @@ TEST_CASE("what would exhaust the assembler is refused with its line") {
     CAPTURE(text.substr(0, 50));
     CHECK_THAT(refusal("_f: mov x0, x1\n" + text), Has("in.s:2: ") && Has(cause));
   }
+  CHECK_THAT(refusal("mov rax, [rip + 4 / 0]"), Has("positive number"));
   CHECK_THAT(refusal(doubling), Has("operators and parentheses"));
   CHECK(codeOf(read(".print \"aside\"\nmov x29, x29")) == "fd031daa ");
 }
