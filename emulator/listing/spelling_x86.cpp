@@ -67,7 +67,13 @@ std::optional<std::uint64_t> addressOfX86Operand(const Instruction& instruction,
   return body.contains('-') ? end - distance : end + distance;
 }
 
-/// In an object file, objdump takes a displacement of 0 for the address of the first function.
+/// In an object file, objdump takes every 0 for the address of the first function.
+bool namesAddressZero(const Disassembly& listing, StringRef symbol) {
+  const auto found = listing.byLabel.find(unquoted(symbol).str());
+  return found != listing.byLabel.end() && listing.instructions[found->second].line->address == 0U;
+}
+
+/// The same where that function was not pasted: the instruction is too short to hold an address.
 bool isZeroDisplacement(const Instruction& instruction, StringRef body) {
   constexpr std::uint64_t shortestWithAddress = 6;
   return !symbolIn(body).empty() && body.substr(symbolIn(body).size()).starts_with("(%") &&
@@ -125,6 +131,9 @@ Spellings spellX86(const SpellingContext& context, const Instruction& original) 
   std::string* unsized = nullptr;
   for (std::string& text : instruction.operands) {
     auto [prefix, body] = splitX86Operand(text, intel);
+    if (const StringRef named = symbolIn(body);
+        namesAddressZero(context.listing, named) && !namesRegister(body, "rip"))
+      body.replace(named.begin() - body.data(), named.size(), "0");
     const std::string symbol =
         spellings.redirected ? "" : redirectX86(context, instruction, body, name);
     const bool immediate = body.starts_with("offset ") || body.starts_with('$');

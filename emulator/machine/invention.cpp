@@ -5,15 +5,18 @@
 namespace elision {
 namespace {
 
-constexpr std::uint64_t inventedSpacing = 256;
+// The objects lie close together, so that following any number of them, or adding one to another
+// as if it were a field's offset, touches few pages.
+constexpr std::uint64_t inventedSpacing = 64;
+constexpr std::uint64_t inventedObjects = 16384;
 constexpr std::size_t mostInventedPages = 512;
 
 } // namespace
 
 std::uint64_t Invention::valueFor(Address address) const {
   // Neighbouring words get objects that are far apart.
-  constexpr std::uint64_t slots = layout::invented.size / inventedSpacing;
-  const std::uint64_t slot = (bits(address) * 0x9e3779b97f4a7c15 >> 40) % slots;
+
+  const std::uint64_t slot = (bits(address) * 0x9e3779b97f4a7c15 >> 40) % inventedObjects;
   return bits(layout::invented.begin + slot * inventedSpacing);
 }
 
@@ -39,6 +42,7 @@ void Invention::begin(Scope scope) {
   machine_.frame.setReturnAddress(returnAddress);
   for (const Register id : machine_.isa.general)
     machine_.cpu.set(id, valueFor(Address{static_cast<std::uint64_t>(id)}));
+  loops_.watch();
   memory.onMissing = [this](Address address) { return supply({address, 1}); };
 }
 
@@ -75,7 +79,8 @@ std::optional<std::string> Invention::note() const {
     return "The entry's receiver and arguments are invented objects.";
   return std::string("Registers and stack slots start with invented objects") +
          (pages_ > 0 ? ", and the globals and fields that the listing reads were invented too."
-                     : ".");
+                     : ".") +
+         (loops_.note() ? " " + *loops_.note() : "");
 }
 
 } // namespace elision

@@ -5,6 +5,7 @@
 // to be counted only when the runtime first meets it.
 #pragma once
 
+#include "elision/emulator/machine/invented_loops.h"
 #include "elision/emulator/machine/memory.h"
 
 #include <optional>
@@ -21,7 +22,7 @@ public:
     Everything, ///< So can the stack, and any address that is not mapped.
   };
 
-  explicit Invention(Machine& machine) : machine_(machine) {}
+  explicit Invention(Machine& machine) : machine_(machine), loops_(machine) {}
 
   /// Fills the registers and the stack of a frame that is about to be entered.
   void begin(Scope scope);
@@ -41,6 +42,7 @@ private:
   void fill(AddressRange range);
 
   Machine& machine_;
+  InventedLoops loops_;
   Scope scope_ = Scope::Nothing;
   std::size_t pages_ = 0;
 };

@@ -15,7 +15,7 @@ namespace {
 /// The outcomes of a run in order, then its problems, then its status unless it returned.
 std::string verdicts(const std::string& file, const std::string& input = "",
                      const std::vector<std::string>& flags = {}) {
-  std::vector<std::string> arguments{"run", "--json", file};
+  std::vector<std::string> arguments{"run", "--json", "--max-steps", "100000", file};
   arguments.insert(arguments.end(), flags.begin(), flags.end());
   const Finished run = elision::test::elision(arguments, input);
   if (run.out.empty())
@@ -120,7 +120,7 @@ TEST_CASE("selectors come from comments and names") {
       {"ghidra-arm64.txt", "firstObject"},
       {"hopper-arm64.txt", "title"},
       {"hopper-x86_64.txt", "window"},
-      {"ida-arm64.txt", "arrayWithCapacity:"},
+      {"ida-arm64.txt", "shelfWithCapacity:"},
       {"ida-thumb.txt", "name"},
       {"ida-x86_64.txt", "pathForResource:"},
       {"lldb-x86_64.txt", "objectForKey:"},
@@ -172,6 +172,29 @@ TEST_CASE("branches within a listing work, and one that leaves it ends the run")
   CHECK(branching("beq 0x1f80", "nop").empty());
   CHECK(verdicts("-", "0x2000: movs r5, #3\n0x2002: nop\n0x2004: nop\n" + site +
                           "0x200e: subs r5, #1\n0x2010: bne 0x2006\n") == "elided elided elided ");
+}
+
+TEST_CASE("a loop up to an invented count ends, and one up to a constant runs in full") {
+  const auto turns = [](const std::string& start, const std::string& body, const std::string& end) {
+    const std::string result =
+        verdicts("-", "...\n" + start + "Lturn:\n" + body + end + "\nLdone:\nnop\n");
+    CHECK((result.empty() || result.ends_with("elided ")));
+    return std::ranges::count(result, ' ');
+  };
+  const std::string accept = "_objc_retainAutoreleasedReturnValue\n";
+  const std::string arm64 = "bl _make\nmov x29, x29\nbl " + accept;
+  const std::string thumb = "bl _make\nmov r7, r7\nbl " + accept;
+  const std::string x86 = "callq _make\nmovq %rax, %rdi\ncallq " + accept;
+  CHECK(turns("mov w20, #300\n", arm64, "subs w20, w20, #1\nb.ne Lturn") == 300);
+  CHECK(turns("xorl %ebx, %ebx\n", "cmpl $300, %ebx\njge Ldone\n" + x86, "incl %ebx\njmp Lturn") ==
+        300);
+  CHECK(turns("ldr w20, [x0, #8]\n", arm64, "subs w20, w20, #1\nb.ne Lturn") < 30);
+  CHECK(turns("ldr r4, [r0, #8]\n", thumb, "subs r4, #1\nbne Lturn") < 30);
+  CHECK(turns("xorl %ebx, %ebx\n", "cmpl 8(%r14), %ebx\njge Ldone\n" + x86,
+              "incl %ebx\njmp Lturn") < 30);
+  CHECK_THAT(
+      elision::test::elision({"run", "-"}, "0x1000: subs x8, x8, #1\n0x1004: b.ne 0x1000\n").out,
+      Has("loop at line 1"));
 }
 
 TEST_CASE("a report quotes the user's own line, address and line number") {

@@ -1,0 +1,128 @@
+#include "elision/emulator/machine/invented_loops.h"
+
+#include "elision/emulator/machine/machine.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace elision {
+namespace {
+
+constexpr std::uint64_t fewestLoopTurns = 20;
+/// Unicorn looks through every hook for each instruction that it translates.
+constexpr std::size_t mostLoopHooks = 2048;
+
+/// In the order of `Family`.
+constexpr int programCounters[] = {UC_ARM64_REG_PC, UC_ARM_REG_PC, UC_X86_REG_RIP, UC_X86_REG_EIP};
+
+/// The constant that an instruction moves or compares with, if it could be a count.
+std::uint64_t countIn(const Instruction& instruction, std::string_view mnemonic) {
+  const std::size_t at = instruction.text.find_first_of("#$");
+  if (!instruction.text.starts_with(mnemonic) || at == std::string::npos)
+    return 0;
+  const std::int64_t value = std::strtoll(instruction.text.c_str() + at + 1, nullptr, 0);
+  constexpr std::int64_t largest = 1 << 24;
+  return value > -largest && value < largest ? std::abs(value) : 0;
+}
+
+} // namespace
+
+void InventedLoops::watch() {
+  const Program& program = *machine_.program;
+  for (const LoadedSection& section : program.image().sections) {
+    if (!section.isCode || program.units()[section.unit].origin != Origin::Listing)
+      continue;
+    std::vector<Instruction> code;
+    for (const UnitLine& line : program.units()[section.unit].lines) {
+      const Address address = section.range.begin + (line.offset - section.objectAddress);
+      if (line.added || !section.range.contains(address))
+        continue;
+      if (std::optional<Instruction> instruction = program.decode(address + line.thumb))
+        code.push_back(std::move(*instruction));
+    }
+    watchCode(code);
+  }
+}
+
+void InventedLoops::watchCode(std::span<const Instruction> code) {
+  // From the first instruction of each loop to the last that branches back there.
+  std::map<std::size_t, std::size_t> extents;
+  for (std::size_t index = 0; index < code.size(); ++index) {
+    const Instruction& branch = code[index];
+    if (branch.flow != Flow::Jump || !branch.destination || *branch.destination > branch.address)
+      continue;
+    const auto top = std::ranges::lower_bound(code, *branch.destination, {}, &Instruction::address);
+    if (top->address == *branch.destination)
+      extents[top - code.begin()] = index;
+  }
+  for (const auto& [first, last] : extents) {
+    const std::size_t lead = std::min<std::size_t>(first, 16);
+    if (watches_.size() < mostLoopHooks)
+      watchLoop(code.subspan(first - lead, lead), code.subspan(first, last - first + 1));
+  }
+}
+
+void InventedLoops::watchLoop(std::span<const Instruction> lead,
+                              std::span<const Instruction> body) {
+  Loop& loop = loops_.emplace_back(Loop{body.front().address, fewestLoopTurns});
+  for (const Instruction& instruction : lead)
+    loop.limit = std::max(loop.limit, countIn(instruction, "mov"));
+  hook(loop.top, loop, Step::Top);
+  for (const Instruction& instruction : body) {
+    loop.limit = std::max({loop.limit, countIn(instruction, "cmp"), countIn(instruction, "subs")});
+    if (instruction.flow != Flow::Jump || !instruction.destination ||
+        watches_.size() >= mostLoopHooks)
+      continue;
+    const Address to = *instruction.destination;
+    if (to == loop.top)
+      hook(instruction.address, loop, Step::BackEdge);
+    if (!instruction.conditional)
+      continue;
+    if (to == loop.top && instruction.next() != loop.top)
+      hook(instruction.next(), loop, Step::Past);
+    if (&instruction == &body.back())
+      hook(instruction.address, loop, Step::Exit, instruction.next());
+    else if (to < loop.top || to > body.back().address)
+      hook(instruction.address, loop, Step::Exit, to);
+  }
+}
+
+void InventedLoops::hook(Address code, Loop& loop, Step step, Address out) {
+  Watch& watch = watches_.emplace_back(Watch{this, &loop, step, out});
+  machine_.cpu.hook(UC_HOOK_CODE, onStep, &watch,
+                    {withoutThumbBit(machine_.platform.target(), code), 1});
+}
+
+void InventedLoops::onStep(uc_engine*, std::uint64_t, std::uint32_t, void* context) {
+  const Watch& watch = *static_cast<const Watch*>(context);
+  Loop& loop = *watch.loop;
+  switch (watch.step) {
+  case Step::Top: loop.turns = std::exchange(loop.turning, false) ? loop.turns + 1 : 1; break;
+  case Step::BackEdge: loop.turning = true; break;
+  case Step::Past: loop.turning = false; break;
+  case Step::Exit:
+    // One turn more than the limit lets a loop that tests at its top end by itself. A loop within
+    // a loop need not show its turns again.
+    if (loop.turns > (loop.wasCut ? 1 : loop.limit + 1)) {
+      Machine& machine = watch.owner->machine_;
+      const auto family = static_cast<std::size_t>(info(machine.platform.target()).family);
+      loop.wasCut = true;
+      loop.turning = false;
+      machine.cpu.set(Register{programCounters[family]}, bits(watch.out));
+    }
+  }
+}
+
+std::optional<std::string> InventedLoops::note() const {
+  const auto first = std::ranges::find(loops_, true, &Loop::wasCut);
+  if (first == loops_.end())
+    return std::nullopt;
+  const auto others = std::ranges::count(loops_, true, &Loop::wasCut) - 1;
+  return fmt::format("The loop at line {}{} was cut short: its end seems to depend on an invented "
+                     "value.",
+                     machine_.program->locate(first->top).line,
+                     others == 0 ? "" : fmt::format(", like {} more,", others));
+}
+
+} // namespace elision
