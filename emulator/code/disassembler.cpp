@@ -32,15 +32,17 @@ constexpr Encoding encodings[] = {
 };
 constexpr std::size_t thumbEncoding = std::size(encodings) - 1;
 
+} // namespace
+
 class CapstoneDecoder {
 public:
-  explicit CapstoneDecoder(const Encoding& encoding) {
+  CapstoneDecoder(cs_arch arch, cs_mode mode) {
     // Capstone fills global tables when it first opens and first decodes.
     static std::mutex starting;
     const std::lock_guard lock(starting);
-    if (cs_open(encoding.arch, encoding.mode, &handle_) != CS_ERR_OK)
+    if (cs_open(arch, mode, &handle_) != CS_ERR_OK)
       throw std::bad_alloc();
-    if (encoding.arch == CS_ARCH_X86)
+    if (arch == CS_ARCH_X86)
       cs_option(handle_, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
     decoded_ = cs_malloc(handle_);
     decode(std::array<std::uint8_t, 4>{0x01, 0x00, 0x00, 0x14}, Address{});
@@ -68,6 +70,8 @@ private:
   csh handle_ = 0;
   cs_insn* decoded_ = nullptr;
 };
+
+namespace {
 
 std::optional<std::uint16_t> halfwordAt(const GuestMemory& memory, Address address) {
   std::array<std::uint8_t, 2> bytes{};
@@ -124,7 +128,7 @@ struct Disassembler::State {
   std::optional<Spelling> spell(std::size_t index, const GuestMemory& memory,
                                 std::span<const std::uint8_t> bytes, Address address) {
     if (!capstone[index])
-      capstone[index].emplace(encodings[index]);
+      capstone[index].emplace(encodings[index].arch, encodings[index].mode);
     auto spelling = index == thumbEncoding ? decodeThumb(*capstone[index], memory, bytes, address)
                                            : capstone[index]->decode(bytes, address);
     // Capstone 4 knows `pacibsp` and its kin only as numbered hints.

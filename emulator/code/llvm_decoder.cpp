@@ -13,24 +13,35 @@
 #include <llvm/MC/MCTargetOptions.h>
 #include <llvm/MC/TargetRegistry.h>
 
-#include <mutex>
+#include <utility>
 
 namespace elision {
 namespace {
 
-void registerLlvmDisassemblers() {
-  LLVMInitializeAArch64TargetInfo();
-  LLVMInitializeAArch64TargetMC();
-  LLVMInitializeAArch64Disassembler();
-  LLVMInitializeARMTargetInfo();
-  LLVMInitializeARMTargetMC();
-  LLVMInitializeARMDisassembler();
-  LLVMInitializeX86TargetInfo();
-  LLVMInitializeX86TargetMC();
-  LLVMInitializeX86Disassembler();
+const llvm::Target& targetWithDisassembler(const char* triple) {
+  static bool registered = false;
+  const std::lock_guard lock(llvmRegistryLock());
+  if (!std::exchange(registered, true)) {
+    LLVMInitializeAArch64TargetInfo();
+    LLVMInitializeAArch64TargetMC();
+    LLVMInitializeAArch64Disassembler();
+    LLVMInitializeARMTargetInfo();
+    LLVMInitializeARMTargetMC();
+    LLVMInitializeARMDisassembler();
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86Disassembler();
+  }
+  std::string error;
+  return *llvm::TargetRegistry::lookupTarget(triple, error);
 }
 
 } // namespace
+
+std::mutex& llvmRegistryLock() {
+  static std::mutex lock;
+  return lock;
+}
 
 struct LlvmDecoder::Parts {
   std::unique_ptr<llvm::MCRegisterInfo> registers;
@@ -44,10 +55,7 @@ struct LlvmDecoder::Parts {
 
 LlvmDecoder::LlvmDecoder(const char* triple, const char* features)
     : parts_(std::make_unique<Parts>()) {
-  static std::once_flag registered;
-  std::call_once(registered, registerLlvmDisassemblers);
-  std::string error;
-  const llvm::Target& target = *llvm::TargetRegistry::lookupTarget(triple, error);
+  const llvm::Target& target = targetWithDisassembler(triple);
   Parts& parts = *parts_;
   parts.registers.reset(target.createMCRegInfo(triple));
   parts.syntax.reset(target.createMCAsmInfo(*parts.registers, triple, llvm::MCTargetOptions()));

@@ -4,6 +4,7 @@
 #include "elision/runtime_model/address.h"
 
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,6 +16,9 @@ struct Spelling {
   std::size_t size = 0;
   std::string text;
 };
+
+/// To be held while adding to LLVM's list of targets, or searching it: it has no lock of its own.
+std::mutex& llvmRegistryLock();
 
 class LlvmDecoder {
 public:
