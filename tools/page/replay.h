@@ -1,0 +1,22 @@
+// What a page needs of a run, as JSON (assets/types.d.ts describes it).
+#pragma once
+
+#include "elision/emulator/run.h"
+
+namespace elision {
+
+/// It holds nothing of the emulator, so a caller with many runs can let go of each at once.
+class Replay {
+public:
+  /// The run should have a trace.
+  explicit Replay(const Run& run);
+
+  /// Objects whose members together make up a `Run`. Those that differ between releases are apart
+  /// from those that seldom do, so that the cells of a matrix can share most.
+  const std::vector<std::string>& parts() const { return parts_; }
+
+private:
+  std::vector<std::string> parts_;
+};
+
+} // namespace elision
