@@ -85,9 +85,9 @@ private:
   std::string inventory(std::size_t count) const {
     if (count < 2)
       return "";
-    std::vector<std::string_view> nouns;
+    std::vector<std::string_view> nouns(count);
     for (std::size_t index = 0; index < count; ++index)
-      nouns.push_back(deed(at(index)).second);
+      nouns[index] = deed(at(index)).second;
     if (count > 4 || std::ranges::count(nouns, "") > 0)
       return fmt::format(" ({} instructions lie there)", count);
     return fmt::format(" ({} and {} lie there)", fmt::join(nouns.begin(), nouns.end() - 1, ", "),

@@ -44,7 +44,8 @@ void addSymbolStarts(const MachO& file, std::vector<FunctionStart>& starts) {
 
 void addTableStarts(const MachO& file, std::vector<FunctionStart>& starts) {
   Address address = file.base;
-  for (Bytes table = file.functionStarts; const std::uint64_t step = takeUleb(table);) {
+  Bytes table = file.functionStarts;
+  for (std::uint64_t step = takeUleb(table); step != 0; step = takeUleb(table)) {
     address = address + step;
     starts.push_back({withoutThumbBit(file.target, address), 0, FunctionStart::Source::Table,
                       isThumb(file.target, address)});

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <tuple>
 #include <map>
+#include <tuple>
 
 namespace elision::scan {
 namespace {

@@ -20,7 +20,7 @@ bool isInMemory(StringRef operand) {
 /// operand that is no register.
 std::string registerName(StringRef operand) {
   if (operand.size() < 2 || isInMemory(operand) ||
-      !(operand[0] == '%' || llvm::isAlpha(operand[0])))
+      (operand[0] != '%' && !llvm::isAlpha(operand[0])))
     return {};
   if (operand.starts_with("w"))
     return "x" + operand.substr(1).str();
