@@ -167,6 +167,7 @@ Isa makeArm() {
                      .stackPointer = sp,
                      .framePointer = r(7),
                      .link = lr},
+      .programCounter = Register{UC_ARM_REG_PC},
       .general = {r(0), r(1), r(2), r(3), r(4), r(5), r(6), r(8), r(9), r(10), r(11), r(12)},
       .shown = {{"r0", r(0)}, {"r1", r(1)}, {"r4", r(4)}, {"r5", r(5)}, {"lr", lr}, {"sp", sp}},
       .thumbState = Register{UC_ARM_REG_CPSR},

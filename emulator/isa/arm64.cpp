@@ -159,6 +159,7 @@ Isa makeArm64(Target target) {
                      .link = lr,
                      .variadicsOnStack = true,
                      .alignsWideArguments = true},
+      .programCounter = Register{UC_ARM64_REG_PC},
       .shown =
           {{"x0", x(0)}, {"x1", x(1)}, {"x19", x(19)}, {"x20", x(20)}, {"x30", lr}, {"sp", sp}},
       .returnCode = words({0xd65f03c0}), // ret

@@ -67,6 +67,7 @@ Isa makeI386() {
                      .framePointer = Register{UC_X86_REG_EBP},
                      .link = Register::None,
                      .calleePopsStructAddress = true},
+      .programCounter = Register{UC_X86_REG_EIP},
       .general = registers({UC_X86_REG_EAX, UC_X86_REG_EBX, UC_X86_REG_ECX, UC_X86_REG_EDX,
                             UC_X86_REG_ESI, UC_X86_REG_EDI}),
       .shown = {{"eax", eax},

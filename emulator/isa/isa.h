@@ -60,6 +60,7 @@ struct Isa {
   std::vector<std::pair<Register, std::uint64_t>> setup;
 
   Convention convention;
+  Register programCounter;
   /// The general registers, by number where `objc_retain_xN` needs that.
   std::vector<Register> general;
   /// Those that a trace records.

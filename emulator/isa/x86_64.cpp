@@ -86,6 +86,7 @@ Isa makeX86_64() {
                      .stackPointer = rsp,
                      .framePointer = Register{UC_X86_REG_RBP},
                      .link = Register::None},
+      .programCounter = Register{UC_X86_REG_RIP},
       .general =
           registers({UC_X86_REG_RDI, UC_X86_REG_RSI, UC_X86_REG_RDX, UC_X86_REG_RCX, UC_X86_REG_R8,
                      UC_X86_REG_R9, UC_X86_REG_RAX, UC_X86_REG_RBX, UC_X86_REG_R10, UC_X86_REG_R11,

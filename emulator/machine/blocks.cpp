@@ -9,11 +9,12 @@ BlockTable::BlockTable(const Isa& isa, const Cpu& cpu, const Memory& memory, con
       storage_((image.stubs.end() - layout::code.begin + Memory::pageSize) * sizeof(Block)),
       blocks_(reinterpret_cast<Block*>(storage_.data())) {}
 
-void BlockTable::study(Block& block, Address address, std::uint32_t size) {
+void BlockTable::study(Address address, std::uint32_t size) {
+  Block& block = at(address);
   const bool thumb =
       isa_.thumbState != Register::None && (cpu_.get(isa_.thumbState) & isa_.thumbMask) != 0;
   const bool isProgram = image_.sectionAt(address) != nullptr;
-  block = {static_cast<std::uint16_t>(size), 0, thumb, Flow::Next, isProgram};
+  block = {static_cast<std::uint16_t>(size), 0, 0};
   const auto boundary = std::ranges::upper_bound(boundaries_, address);
   const Address end =
       boundary == boundaries_.end() ? address + size : std::min(address + size, *boundary);
@@ -23,8 +24,7 @@ void BlockTable::study(Block& block, Address address, std::uint32_t size) {
       break;
     instructions_.push_back(next);
     ++block.instructions;
-    block.lastOffset = static_cast<std::uint16_t>(next - address);
-    block.flow = instruction->flow;
+    block.last = isProgram ? static_cast<std::uint32_t>(bits(next)) : 0;
     next = instruction->next();
   }
   // Every block counts as at least one step, so that no loop escapes the limit.

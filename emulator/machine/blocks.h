@@ -14,11 +14,8 @@ struct Block {
   /// In bytes. Zero until the block has run.
   std::uint16_t size;
   std::uint16_t instructions;
-  /// From its start to its last instruction, plus the Thumb bit.
-  std::uint16_t lastOffset;
-  Flow flow;
-  /// It is the program's own, not a stub.
-  bool isProgram;
+  /// The address of its last instruction, with the Thumb bit. Zero in a stub.
+  std::uint32_t last;
 };
 
 class BlockTable {
@@ -27,20 +24,18 @@ public:
   BlockTable(const Isa& isa, const Cpu& cpu, const Memory& memory, const Image& image,
              const Disassembler& disassembler, std::vector<Address> boundaries);
 
-  /// For an address in the program's code or stubs, at the moment the processor is about to run it.
-  const Block& at(Address address, std::uint32_t size) {
-    Block& block = blocks_[address - layout::code.begin];
-    if (block.size != size) [[unlikely]]
-      study(block, address, size);
-    return block;
+  /// For an address in the program's code or stubs. Its size is stale unless it has just run.
+  Block& at(Address address) const { return blocks_[address - layout::code.begin]; }
+  AddressRange rangeOf(const Block& block) const {
+    return {layout::code.begin + (&block - blocks_), block.size};
   }
+  /// Fills in the block that the processor is about to run.
+  void study(Address address, std::uint32_t size);
 
   /// The start of every instruction in a block that has run, with the Thumb bit, in no order.
   std::vector<Address> takeInstructions() { return std::move(instructions_); }
 
 private:
-  void study(Block& block, Address address, std::uint32_t size);
-
   const Isa& isa_;
   const Cpu& cpu_;
   const Memory& memory_;

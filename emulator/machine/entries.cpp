@@ -14,7 +14,7 @@ Entries::Entries(const Isa& isa, Memory& memory) : isa_(isa), memory_(memory) {
 Address Entries::add(std::string name, Handler run, std::uint64_t datum) {
   const Address address = first + entries_.size() * spacing;
   if (!layout::entries.contains(address))
-    reachLimit("more than 262,000 functions and stand-ins are in use");
+    reachLimit("more than 270,000 functions and stand-ins are in use");
   std::ranges::copy(isa_.returnCode, memory_.find(address, spacing));
   entries_.push_back({run, datum});
   names_.push_back(std::move(name));

@@ -23,6 +23,10 @@ std::vector<Address> boundariesOf(const Image& image, const ExecutionPlan& plan)
   return boundaries;
 }
 
+std::string noCodeAt(Address address) {
+  return fmt::format("jumped to {:#x}, where there is no code", bits(address));
+}
+
 bool isFetch(uc_mem_type access) {
   return access == UC_MEM_FETCH_UNMAPPED || access == UC_MEM_FETCH_PROT;
 }
@@ -49,12 +53,12 @@ Executor::Executor(Machine& machine, ExecutionPlan plan)
 
 void Executor::installHooks() {
   Cpu& cpu = machine_.cpu;
-  cpu.hook(UC_HOOK_BLOCK, plan_.fragment.size > 0 ? onBlock<true> : onBlock<false>, this);
+  cpu.hook(UC_HOOK_BLOCK, plan_.fragment.size > 0 ? onFragmentBlock : onBlock, this);
   for (const Address boundary : boundariesOf(machine_.image(), plan_))
     cpu.hook(UC_HOOK_CODE, onBoundary, this, {boundary, 1});
   if (plan_.watched)
     cpu.hook(UC_HOOK_CODE, onInstruction, this, *plan_.watched);
-  cpu.hook(UC_HOOK_MEM_INVALID, onBadAccess, this);
+  hookBadAccesses();
   cpu.hook(UC_HOOK_INTR, onInterrupt, this);
   for (const int instruction : machine_.isa.systemCalls)
     cpu.hook(UC_HOOK_INSN, onSystemCall, this, Cpu::everywhere, instruction);
@@ -73,53 +77,86 @@ inline void Executor::guarded(auto&& work) {
   }
 }
 
-template <bool isFragment>
+/// A store to any page that a memory hook covers takes Unicorn's slow path, so the hooks cover only
+/// what lies between the areas of data.
+void Executor::hookBadAccesses() {
+  Address gap{};
+  for (const Memory::Area& area : machine_.memory.areas()) {
+    if (area.range.size == 0 || area.range.begin == layout::entries.begin)
+      continue;
+    if (const auto size = static_cast<std::uint64_t>(area.range.begin - gap); size > 0)
+      machine_.cpu.hook(UC_HOOK_MEM_INVALID, onBadAccess, this, {gap, size});
+    gap = area.range.end();
+  }
+  machine_.cpu.hook(UC_HOOK_MEM_INVALID, onBadAccess, this, {gap, 0 - bits(gap)});
+}
+
+/// The hot path. It leaves all that may throw to the two functions that it jumps to.
 void Executor::onBlock(uc_engine*, std::uint64_t start, std::uint32_t size, void* context) {
   Executor& self = *static_cast<Executor*>(context);
   const Address address{start};
-  self.guarded([&] {
-    if constexpr (isFragment)
-      self.followFragment(address);
-    if (address < layout::code.begin) {
-      self.enter(address);
-      return;
-    }
-    const Block& block = self.blocks_.at(address, size);
-    if (block.isProgram) {
-      self.block_ = &block;
-      self.blockStart_ = address;
-      self.site_ = address + block.lastOffset;
-      if constexpr (isFragment)
-        self.justLeftBlock_ = true;
-    }
-    if ((self.budget_ -= block.instructions) < 0) [[unlikely]] {
-      self.machine_.runtime.enter(self.site_, Address::Null);
-      self.checkpoint();
-    }
+  if (address < layout::code.begin) {
+    self.enter(address);
+    return;
+  }
+  const Block& block = self.blocks_.at(address);
+  if (block.size != size || self.budget_ < block.instructions) [[unlikely]] {
+    self.beginBlock(address, size);
+    return;
+  }
+  self.budget_ -= block.instructions;
+  if (block.last != 0)
+    self.block_ = &block;
+}
+
+void Executor::onFragmentBlock(uc_engine* engine, std::uint64_t start, std::uint32_t size,
+                               void* context) {
+  Executor& self = *static_cast<Executor*>(context);
+  self.guarded([&] { self.followFragment(Address{start}); });
+  if (self.ending_)
+    return;
+  onBlock(engine, start, size, context);
+  self.justLeftBlock_ = self.blockRange().begin == Address{start};
+}
+
+[[gnu::noinline]] void Executor::beginBlock(Address address, std::uint32_t size) {
+  guarded([&] {
+    const Block& block = blocks_.at(address);
+    if (block.size != size)
+      blocks_.study(address, size);
+    if (block.last != 0)
+      block_ = &block;
+    machine_.runtime.enter(site(), Address::Null);
+    if ((budget_ -= block.instructions) < 0)
+      checkpoint();
   });
 }
 
-inline void Executor::enter(Address address) {
+[[gnu::noinline]] void Executor::enter(Address address) {
   if (ending_) [[unlikely]]
     return;
-  ++hostSteps_;
-  if (--budget_ < 0) [[unlikely]]
-    checkpoint();
-  if (address < layout::entries.begin + glueSize)
-    return;
-  if (!fiber_) {
-    dispatch(address);
-    return;
-  }
-  pending_ = address;
-  fiber_->resume();
+  guarded([&] {
+    ++hostSteps_;
+    if (--budget_ < 0) [[unlikely]] {
+      machine_.runtime.enter(site(), Address::Null);
+      checkpoint();
+    }
+    if (address < layout::entries.begin + glueSize)
+      return;
+    if (!fiber_) {
+      dispatch(address);
+      return;
+    }
+    pending_ = address;
+    fiber_->resume();
+  });
 }
 
-inline void Executor::dispatch(Address address) {
+[[gnu::always_inline]] inline void Executor::dispatch(Address address) {
   const Entry* entry = machine_.entries.at(address);
-  machine_.runtime.enter(site_, address);
+  machine_.runtime.enter(site(), address);
   if (entry == nullptr) [[unlikely]]
-    fault(fmt::format("jumped to {:#x}, where there is no code", bits(address)));
+    fault(noCodeAt(address));
   datum_ = entry->datum;
   if (machine_.tracer) [[unlikely]]
     machine_.tracer->call(address);
@@ -141,13 +178,13 @@ std::uint64_t Executor::call(Address function, std::initializer_list<std::uint64
   if (fiber_->isNearlyFull())
     reachLimit("calls between the runtime and the program nest too deeply");
   Ledger& ledger = machine_.runtime.ledger();
-  const auto caller = std::tuple(ledger.site(), ledger.function(), site_, datum_);
+  const auto caller = std::tuple(ledger.site(), ledger.function(), block_, datum_);
   const CallFrame::Saved saved = machine_.frame.prepareCall(arguments, returned_);
   machine_.frame.tailCall(function);
   serve();
   machine_.frame.restore(saved);
   ledger.enter(std::get<0>(caller), std::get<1>(caller));
-  site_ = std::get<2>(caller);
+  block_ = std::get<2>(caller);
   datum_ = std::get<3>(caller);
   return machine_.frame.currentResult();
 }
@@ -184,14 +221,21 @@ void Executor::checkpoint() {
   granted_ = taken + budget_;
 }
 
+Flow Executor::flowAt(Address instruction) const {
+  const auto [known, isNew] = flows_.try_emplace(instruction, Flow::Next);
+  if (isNew)
+    if (const auto decoded = machine_.disassembler().decode(machine_.memory, instruction))
+      known->second = decoded->flow;
+  return known->second;
+}
+
 /// A fragment has no frame and no caller, so control that leaves it never comes back.
 void Executor::followFragment(Address next) {
-  const bool followsBlock = std::exchange(justLeftBlock_, false);
-  enteredByBranch_ = followsBlock && (block_->flow == Flow::Call || block_->flow == Flow::Jump);
-  if (!followsBlock || !plan_.fragment.contains(blockStart_) || next == blockStart_ + block_->size)
+  const Flow flow = std::exchange(justLeftBlock_, false) ? flowAt(site()) : Flow::Next;
+  enteredByBranch_ = flow == Flow::Call || flow == Flow::Jump;
+  if (!plan_.fragment.contains(blockRange().begin) || next == blockRange().end())
     return;
   const bool staysInside = plan_.fragment.contains(next);
-  const Flow flow = block_->flow;
   if (flow == Flow::Call && staysInside) {
     ++fragmentDepth_;
   } else if (flow == Flow::Return || (flow == Flow::Jump && !staysInside)) {
@@ -210,13 +254,13 @@ void Executor::onBoundary(uc_engine*, std::uint64_t start, std::uint32_t, void* 
   const ExecutionPlan& plan = self.plan_;
   if (plan.fragment.size > 0 && address == plan.fragment.end()) {
     // The next function may begin here, and be called.
-    const bool isCalled = self.blockStart_ == address && self.enteredByBranch_;
+    const bool isCalled = self.blockRange().begin == address && self.enteredByBranch_;
     if (!isCalled)
       self.finish(true);
   } else if (std::ranges::find(plan.openEnds, address) != plan.openEnds.end()) {
     self.finish(true);
   } else {
-    self.end({Status::Fault, "ran off the end of its code", self.site_});
+    self.end({Status::Fault, "ran off the end of its code", self.site()});
   }
 }
 
@@ -256,7 +300,7 @@ void Executor::onSystemCall(uc_engine*, void* context) {
 }
 
 void Executor::finish(bool left) {
-  end({.site = site_, .left = left});
+  end({.site = site(), .left = left});
 }
 
 void Executor::end(Ending ending) {
@@ -267,9 +311,9 @@ void Executor::end(Ending ending) {
 
 /// Where a jump to something other than code really leads, if anywhere.
 std::optional<Address> Executor::redirect(Address destination) {
-  const bool isCall = block_ != nullptr && block_->flow == Flow::Call;
+  const bool isCall = flowAt(site()) == Flow::Call;
   const std::optional<Address> standIn = machine_.standIns.forPointer(destination, isCall);
-  const bool leavesFragment = plan_.fragment.contains(blockStart_) && !isCall;
+  const bool leavesFragment = plan_.fragment.contains(blockRange().begin) && !isCall;
   if (standIn && leavesFragment)
     followFragment(*standIn);
   else if (!standIn && !isCall && (leavesFragment || machine_.invention.coversEverything()))
@@ -281,7 +325,9 @@ Ending Executor::run(Address start) {
   ending_.reset();
   for (std::optional<Address> next = start; next && !ending_;) {
     badAccess_.reset();
-    machine_.cpu.start(*next);
+    // No hook sees a jump into an area of data.
+    if (machine_.cpu.start(*next) == UC_ERR_FETCH_PROT && !badAccess_)
+      badAccess_ = {UC_MEM_FETCH_PROT, Address{machine_.cpu.get(machine_.isa.programCounter)}};
     next.reset();
     if (!ending_ && badAccess_ && isFetch(badAccess_->access))
       guarded([&] { next = redirect(badAccess_->address); });
@@ -299,20 +345,16 @@ Ending Executor::run(Address start) {
 }
 
 Ending Executor::processorFault() {
-  Ending ending{Status::Fault, "", site_};
+  Ending ending{Status::Fault, "", site()};
   if (badAccess_ && isFetch(badAccess_->access)) {
-    ending.cause =
-        fmt::format("jumped to {:#x}, where there is no code", bits(badAccess_->address));
+    ending.cause = noCodeAt(badAccess_->address);
     return ending;
   }
   // After a fault, Unicorn's program counter may show only the start of the block.
-  if (block_ != nullptr) {
-    const AddressRange block{blockStart_, block_->size};
-    if (block.contains(watchedInstruction_))
-      ending.site = watchedInstruction_;
-    else if (!plan_.watched && block_->instructions > 1)
-      ending.unwatchedBlock = block;
-  }
+  if (blockRange().contains(watchedInstruction_))
+    ending.site = watchedInstruction_;
+  else if (!plan_.watched && block_->instructions > 1)
+    ending.unwatchedBlock = blockRange();
   if (badAccess_) {
     const bool writes =
         badAccess_->access == UC_MEM_WRITE_UNMAPPED || badAccess_->access == UC_MEM_WRITE_PROT;
@@ -320,9 +362,7 @@ Ending Executor::processorFault() {
         (writes ? "wrote to " : "read ") + machine_.describeBadAddress(badAccess_->address);
     return ending;
   }
-  const std::optional<Instruction> instruction =
-      machine_.disassembler().decode(machine_.memory, ending.site);
-  const Flow flow = instruction ? instruction->flow : Flow::Next;
+  const Flow flow = flowAt(ending.site);
   if (flow == Flow::SystemCall)
     ending.cause = "made a system call, and there is no kernel here";
   else if (flow == Flow::Trap)

@@ -11,6 +11,7 @@
 #include "elision/emulator/machine/stop.h"
 
 #include <exception>
+#include <unordered_map>
 
 namespace elision {
 
@@ -56,7 +57,7 @@ public:
   /// Ends the run well once the current function returns.
   void finish(bool left);
   /// What follows is the doing of none of the program's instructions.
-  void forgetSite() { site_ = Address::Null; }
+  void forgetSite() { block_ = &noBlock; }
   /// The return address that ends the run.
   Address exit() const { return exit_; }
 
@@ -65,8 +66,8 @@ public:
   std::vector<Address> takeInstructions() { return blocks_.takeInstructions(); }
 
 private:
-  template <bool isFragment>
   static void onBlock(uc_engine*, std::uint64_t address, std::uint32_t size, void* self);
+  static void onFragmentBlock(uc_engine*, std::uint64_t address, std::uint32_t size, void* self);
   static void onInstruction(uc_engine*, std::uint64_t address, std::uint32_t size, void* self);
   static void onBoundary(uc_engine*, std::uint64_t address, std::uint32_t size, void* self);
   static bool onBadAccess(uc_engine*, uc_mem_type access, std::uint64_t address, int size,
@@ -77,6 +78,8 @@ private:
   /// Keeps exceptions from crossing Unicorn or the edge of the fiber.
   void guarded(auto&& work);
   void installHooks();
+  void hookBadAccesses();
+  void beginBlock(Address address, std::uint32_t size);
   void enter(Address address);
   void dispatch(Address address);
   void serve();
@@ -85,6 +88,13 @@ private:
   std::optional<Address> redirect(Address destination);
   void end(Ending ending);
   Ending processorFault();
+  /// The program's latest instruction, or the last of the block that it is in.
+  Address site() const { return Address{block_->last}; }
+  AddressRange blockRange() const {
+    return block_ == &noBlock ? AddressRange{} : blocks_.rangeOf(*block_);
+  }
+  /// Where that instruction leads.
+  Flow flowAt(Address instruction) const;
   std::uint64_t steps() const { return granted_ - budget_; }
 
   Machine& machine_;
@@ -98,15 +108,15 @@ private:
   std::int64_t budget_ = 0;
   std::uint64_t granted_ = 0;
   std::uint64_t hostSteps_ = 0;
-  /// The latest block of the program's own, and its last instruction.
-  const Block* block_ = nullptr;
-  Address blockStart_{};
-  Address site_{};
+  /// The latest block of the program's own.
+  static constexpr Block noBlock{};
+  const Block* block_ = &noBlock;
   /// Whether that block is the latest of any kind. Kept for fragments only.
   bool justLeftBlock_ = false;
   bool enteredByBranch_ = false;
   unsigned fragmentDepth_ = 0;
   Address watchedInstruction_{};
+  mutable std::unordered_map<Address, Flow> flows_;
 
   Address pending_{};
   std::uint64_t datum_ = 0;

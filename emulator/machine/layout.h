@@ -9,11 +9,15 @@ namespace elision::layout {
 inline constexpr std::uint64_t mebibyte = 1 << 20;
 inline constexpr std::uint64_t window = 256 * mebibyte;
 
+/// Unicorn's caches go by the low bits of an address. Areas that are used together start a little
+/// apart in those bits, so that they do not keep evicting each other.
+inline constexpr std::uint64_t stagger = 0x8000;
+
 /// One return instruction for each function outside the program. The program's code follows, and
 /// then its stubs.
-inline constexpr AddressRange entries{Address{0x1000'0000}, mebibyte};
+inline constexpr AddressRange entries{Address{0x1000'0000}, mebibyte + stagger};
 inline constexpr AddressRange code{entries.end(), 32 * mebibyte};
-inline constexpr AddressRange data{Address{0x2000'0000}, 128 * mebibyte};
+inline constexpr AddressRange data{Address{0x2000'0000 + 2 * stagger}, 128 * mebibyte};
 /// The library's classes, selectors and variables.
 inline constexpr AddressRange library{Address{0x3000'0000}, 16 * mebibyte};
 inline constexpr AddressRange malloc{Address{0x4000'0000}, window};
