@@ -42,11 +42,15 @@ Sequel Runtime::offer(Offer offer, ObjectRef value, Address returnAddress) {
   if (subject.kind == Subject::Kind::Bad)
     return Sequel::Return;
 
-  if (offer == Offer::AutoreleaseReturnValue || offer == Offer::RetainAutoreleaseReturnValue)
-    return platform_.design() == Design::ReturnAddress
-               ? offerByAddress(offer, value, subject, returnAddress)
-               : offerByMarker(offer, value, subject, returnAddress);
+  if (offer != Offer::AutoreleaseReturnValue && offer != Offer::RetainAutoreleaseReturnValue)
+    return offerPlainly(offer, value, subject, returnAddress);
+  return platform_.design() == Design::ReturnAddress
+             ? offerByAddress(offer, value, subject, returnAddress)
+             : offerByMarker(offer, value, subject, returnAddress);
+}
 
+/// An autorelease that does not call itself a return. It becomes an offer at the root.
+Sequel Runtime::offerPlainly(Offer offer, ObjectRef value, Subject subject, Address returnAddress) {
   const bool isRoot = offer == Offer::RootAutorelease || offer == Offer::AutoreleaseMessage;
   if (const std::optional<Request> request = isRoot ? resume(value) : std::nullopt) {
     rootAutorelease(*request, returnAddress);
@@ -67,7 +71,7 @@ Sequel Runtime::offer(Offer offer, ObjectRef value, Address returnAddress) {
 }
 
 /// The object-slot and flag designs: the caller's code decides, here and now.
-Sequel Runtime::offerByMarker(Offer offer, ObjectRef value, const Subject& subject,
+Sequel Runtime::offerByMarker(Offer offer, ObjectRef value, Subject subject,
                               Address returnAddress) {
   const HandshakeId handshake = ledger_.open(offer, value, subject.object, returnAddress);
   bool owned = offer == Offer::AutoreleaseReturnValue;
@@ -81,10 +85,10 @@ Sequel Runtime::offerByMarker(Offer offer, ObjectRef value, const Subject& subje
   if (result == CheckResult::Passed) {
     drop(unowned_, Reason::NotTaken);
     if (owned) {
-      store({handshake, value});
+      store(handshake, value, returnAddress, false);
     } else {
       unowned_ = {handshake, value};
-      ledger_.emit(EventKind::Stored, objects_.find(value), handshake);
+      narrate(EventKind::Stored, value, handshake);
     }
     return Sequel::Return;
   }
@@ -94,7 +98,7 @@ Sequel Runtime::offerByMarker(Offer offer, ObjectRef value, const Subject& subje
 }
 
 /// The return-address design: the offer always stores, and the accept decides.
-Sequel Runtime::offerByAddress(Offer offer, ObjectRef value, const Subject& subject,
+Sequel Runtime::offerByAddress(Offer offer, ObjectRef value, Subject subject,
                                Address returnAddress) {
   const bool countsForItself = subject.countsForItself();
   const bool isPointer = subject.kind != Subject::Kind::NilOrTagged;
@@ -109,7 +113,7 @@ Sequel Runtime::offerByAddress(Offer offer, ObjectRef value, const Subject& subj
     stores = result == CheckResult::Passed;
   }
   if (stores)
-    store({handshake, value, returnAddress, false});
+    store(handshake, value, returnAddress, false);
   // The accept may never come, so even an offer at +0 leaves a reference in the slot.
   if (offer == Offer::RetainAutoreleaseReturnValue)
     retain(value);
@@ -184,7 +188,7 @@ void Runtime::rootAutorelease(const Request& request, Address returnAddress) {
       kept->offerFunction = ledger_.function();
     }
     drop(unowned_, Reason::NotTaken);
-    store({request.handshake, request.value, returnAddress, true});
+    store(request.handshake, request.value, returnAddress, true);
   } else if (subject.kind == Subject::Kind::Class && platform_.has(since::classesStayOutOfPool)) {
     skip(request.handshake, request.value, Reason::NotCounted);
   } else {
@@ -215,7 +219,7 @@ void Runtime::skip(HandshakeId handshake, ObjectRef value, Reason reason) {
 CheckResult Runtime::readCaller(HandshakeId handshake, ObjectRef value, Address returnAddress) {
   const CallerCheck check = checkCaller(platform_, guest_, returnAddress, acceptAddresses_);
   noteCheck(handshake, check);
-  ledger_.emit(EventKind::Checked, objects_.find(value), handshake);
+  narrate(EventKind::Checked, value, handshake);
   return check.result;
 }
 
@@ -231,25 +235,19 @@ void Runtime::noteCheck(HandshakeId handshake, const CallerCheck& check) {
   }
 }
 
-void Runtime::store(const Slot& slot) {
+void Runtime::store(HandshakeId handshake, ObjectRef value, Address returnAddress, bool fromRoot) {
   drop(slot_, Reason::Overwritten);
-  slot_ = slot;
-  ledger_.emit(EventKind::Stored, objects_.find(slot.value), slot.handshake);
+  slot_ = {handshake, value, returnAddress, fromRoot};
+  narrate(EventKind::Stored, value, handshake);
 }
 
-void Runtime::drop(Slot& slot, Reason reason) {
-  if (!slot.isFull())
-    return;
+void Runtime::dropFull(Slot& slot, Reason reason) {
   const Slot dropped = std::exchange(slot, {});
   ledger_.settle(dropped.handshake, Outcome::Unclaimed, reason);
   ledger_.emit(EventKind::Dropped, objects_.find(dropped.value), dropped.handshake);
 }
 
-/// In the return-address design, what waits in the slot counts as autoreleased. The older designs
-/// never look at their slot except to accept.
-void Runtime::moveSlotToPool(Reason reason) {
-  if (!slot_.isFull() || platform_.design() != Design::ReturnAddress || halt_)
-    return;
+void Runtime::moveFullSlotToPool(Reason reason) {
   const Slot moved = std::exchange(slot_, {});
   const Request request{moved.handshake, moved.value, reason, Address::Null};
   if (moved.fromRoot) {
@@ -263,7 +261,7 @@ void Runtime::moveSlotToPool(Reason reason) {
 }
 
 bool Runtime::releaseSlot(Reason reason) {
-  if (!slot_.isFull() || platform_.design() != Design::ReturnAddress || halt_)
+  if (!slotIsAutoreleased())
     return false;
   const ObjectRef value = slot_.value;
   drop(slot_, reason);
@@ -328,34 +326,40 @@ bool Runtime::acceptAddress(Accept accept, ObjectRef value, Address returnAddres
          value, returnAddress);
     return true;
   }
+  refuse(accept, value, returnAddress);
+  return false;
+}
+
+void Runtime::refuse(Accept accept, ObjectRef value, Address returnAddress) {
   if (slot_.value != value) {
     moveSlotToPool(Reason::Displaced);
     miss(accept, value, returnAddress);
-    return false;
+    return;
   }
   noteAccept(slot_.handshake, accept, value, returnAddress);
   ledger_.emit(EventKind::Refused, objects_.find(value), slot_.handshake);
   moveSlotToPool(Reason::WrongDistance);
-  return false;
 }
 
 void Runtime::take(Slot& slot, Reason reason, Accept accept, ObjectRef value,
                    Address returnAddress) {
-  const Slot taken = std::exchange(slot, {});
-  const Object* offered = objects_.find(taken.value);
-  const bool matches = taken.value == value;
-  noteAccept(taken.handshake, accept, value, returnAddress);
-  ledger_.settle(taken.handshake, matches ? Outcome::Elided : Outcome::Mismatched,
+  const HandshakeId handshake = std::exchange(slot.handshake, HandshakeId::None);
+  const Object* offered = objects_.find(slot.value);
+  const bool matches = slot.value == value;
+  noteAccept(handshake, accept, value, returnAddress);
+  ledger_.settle(handshake, matches ? Outcome::Elided : Outcome::Mismatched,
                  matches ? reason : Reason::FalseHandshake);
-  ledger_.emit(EventKind::Taken, offered, taken.handshake);
-  if (matches) [[likely]] {
-    if (offered != nullptr && offered->life == Life::Freed)
-      abort({ProblemKind::UseAfterFree}, offered);
-    return;
-  }
+  ledger_.emit(EventKind::Taken, offered, handshake);
+  if (!matches) [[unlikely]]
+    reportMismatch(handshake, offered, value);
+  else if (offered != nullptr && offered->life == Life::Freed) [[unlikely]]
+    abort(ProblemKind::UseAfterFree, offered);
+}
+
+void Runtime::reportMismatch(HandshakeId handshake, const Object* offered, ObjectRef value) {
   const Object* accepted = objects_.find(value);
   if (accepted != nullptr)
-    ledger_.emit(EventKind::Taken, accepted, taken.handshake);
+    ledger_.emit(EventKind::Taken, accepted, handshake);
   // Between two values that nobody counts, the mix-up does no harm.
   if (offered != nullptr || accepted != nullptr)
     ledger_.report({.kind = ProblemKind::FalseHandshake,

@@ -3,24 +3,36 @@
 #include <algorithm>
 
 namespace elision {
+namespace {
+
+constexpr std::uint64_t never = ~std::uint64_t{0};
+
+} // namespace
 
 Ledger::Ledger(std::size_t keep, Observer* observer)
-    : keep_(keep), observer_(observer), recent_(remembered) {}
+    : keep_(std::min<std::size_t>(keep, never - 1)), narrated_(observer != nullptr ? never : keep),
+      observer_(observer), nextPublished_(observer != nullptr ? 0 : remembered),
+      recent_(remembered) {}
 
 void Ledger::publish(const Event& event) {
   if (eventCount_ == remembered)
     earliest_ = recent_;
   if (observer_ != nullptr)
     observer_->observe(event);
+  else
+    nextPublished_ = never;
 }
 
-void Ledger::writeDown(Offer offer, ObjectRef value, const Object* object, Address returnAddress) {
-  record_.handshakes.push_back({.object = object != nullptr ? object->id : ObjectId::None,
-                                .value = value,
-                                .offer = offer,
-                                .offerSite = site_,
-                                .offerFunction = function_,
-                                .offerReturn = returnAddress});
+void Ledger::writeDown(HandshakeId id, Offer offer, ObjectRef value, const Object* object,
+                       Address returnAddress) {
+  if (record_.handshakes.size() < keep_)
+    record_.handshakes.push_back({.object = object != nullptr ? object->id : ObjectId::None,
+                                  .value = value,
+                                  .offer = offer,
+                                  .offerSite = site_,
+                                  .offerFunction = function_,
+                                  .offerReturn = returnAddress});
+  emit(EventKind::Offered, object, id);
 }
 
 void Ledger::writeDown(const Object& object) {

@@ -27,17 +27,22 @@ public:
     event.object = object != nullptr ? object->id : ObjectId::None;
     event.handshake = handshake;
     event.site = site_;
-    if (eventCount_ == remembered || observer_ != nullptr) [[unlikely]]
+    if (eventCount_ >= nextPublished_) [[unlikely]]
       publish(event);
   }
 
   HandshakeId open(Offer offer, ObjectRef value, const Object* object, Address returnAddress) {
     const HandshakeId id{++record_.traffic.handshakes};
-    if (record_.traffic.handshakes <= keep_) [[unlikely]]
-      writeDown(offer, value, object, returnAddress);
-    emit(EventKind::Offered, object, id);
+    if (narrates(id)) [[unlikely]]
+      writeDown(id, offer, value, object, returnAddress);
     return id;
   }
+
+  /// Whether each step of a handshake is an event, or only its end.
+  bool narrates(HandshakeId id) const { return static_cast<std::uint64_t>(id) <= narrated_; }
+
+  /// Whether the latest handshake is among those that are kept.
+  bool mayStillWriteDown() const { return record_.traffic.handshakes <= keep_; }
 
   /// Every handshake is settled exactly once.
   void settle(HandshakeId id, Outcome outcome, Reason reason) {
@@ -50,7 +55,10 @@ public:
   }
 
   /// Null for a handshake that is only counted.
-  Handshake* kept(HandshakeId id) { return const_cast<Handshake*>(record_.find(id)); }
+  Handshake* kept(HandshakeId id) {
+    const std::uint64_t index = static_cast<std::uint64_t>(id) - 1;
+    return index < keep_ ? &record_.handshakes[index] : nullptr;
+  }
   /// The latest handshake of `value` among the last few, if it was pooled and has met no accept.
   HandshakeId recentlyPooled(ObjectRef value) const;
 
@@ -70,14 +78,18 @@ private:
   static constexpr std::size_t remembered = 4096;
   static constexpr std::size_t keptProblems = 1000;
 
-  void publish(const Event& event);
-  void writeDown(Offer offer, ObjectRef value, const Object* object, Address returnAddress);
-  void writeDown(const Object& object);
+  [[gnu::noinline]] void publish(const Event& event);
+  [[gnu::noinline]] void writeDown(HandshakeId id, Offer offer, ObjectRef value,
+                                   const Object* object, Address returnAddress);
+  [[gnu::noinline]] void writeDown(const Object& object);
   std::vector<Event> history(ObjectId object) const;
 
   Record record_;
   std::size_t keep_;
+  std::uint64_t narrated_;
   Observer* observer_;
+  /// The count of events from which one needs more than storing.
+  std::uint64_t nextPublished_;
   Address site_{};
   Address function_{};
   std::vector<Event> earliest_;

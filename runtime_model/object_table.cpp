@@ -8,6 +8,12 @@ Object* ObjectTable::allocate(std::uint32_t size) {
   if (size > largestObject)
     return nullptr;
   const std::uint32_t granules = size == 0 ? 1 : (size + granule - 1) / granule;
+  if (spare_ != none && records_[spare_].size == granules * granule) [[likely]]
+    return &records_[std::exchange(spare_, none)];
+  return extend(granules);
+}
+
+Object* ObjectTable::extend(std::uint32_t granules) {
   if (Object* object = reuse(granules))
     return object;
   const std::size_t first = recordAt_.size();
@@ -34,12 +40,21 @@ void ObjectTable::free(Object& object) {
   if (object.size == 0)
     return;
   const auto index = static_cast<Index>(&object - records_.data());
-  if (quarantine_.size() < quarantineSize) {
-    quarantine_.push_back(index);
+  if (quarantine_.size() < quarantineSize) [[unlikely]] {
+    enlargeQuarantine(index);
     return;
   }
-  makeReusable(std::exchange(quarantine_[oldest_], index));
+  if (spare_ != none)
+    makeReusable(spare_);
+  spare_ = std::exchange(quarantine_[oldest_], index);
   oldest_ = (oldest_ + 1) % quarantineSize;
+  // What has waited so long is in no cache.
+  constexpr std::size_t lead = 4;
+  __builtin_prefetch(&records_[quarantine_[(oldest_ + lead) % quarantineSize]], 1);
+}
+
+void ObjectTable::enlargeQuarantine(Index index) {
+  quarantine_.push_back(index);
 }
 
 Object* ObjectTable::findAdopted(ObjectRef value) {

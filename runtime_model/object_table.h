@@ -68,9 +68,11 @@ private:
   using Index = std::uint32_t;
   static constexpr Index none = ~Index{0};
 
-  Object* findAdopted(ObjectRef value);
+  [[gnu::noinline]] Object* extend(std::uint32_t granules);
+  [[gnu::noinline]] void enlargeQuarantine(Index index);
+  [[gnu::noinline]] Object* findAdopted(ObjectRef value);
   Object* reuse(std::uint32_t granules);
-  void makeReusable(Index index);
+  [[gnu::noinline]] void makeReusable(Index index);
 
   AddressRange heap_;
   std::vector<Object> records_;
@@ -80,7 +82,9 @@ private:
   /// A ring, once it is full.
   std::vector<Index> quarantine_;
   std::size_t oldest_ = 0;
-  /// By size in granules.
+  /// The object that left the quarantine last. In a steady loop it is the next to be used.
+  Index spare_ = none;
+  /// The others, by size in granules.
   std::vector<std::vector<Index>> reusable_;
 };
 

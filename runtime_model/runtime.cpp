@@ -57,7 +57,7 @@ Runtime::Subject Runtime::lookCloser(ObjectRef value, ProblemKind ifFreed) {
   if (platform_.isNilOrTagged(value))
     return {Kind::NilOrTagged};
   if (const Object* freed = objects_.find(value)) {
-    abort({ifFreed}, freed);
+    abort(ifFreed, freed);
     return {Kind::Bad};
   }
   switch (guest_.identify(value)) {
@@ -70,8 +70,8 @@ Runtime::Subject Runtime::lookCloser(ObjectRef value, ProblemKind ifFreed) {
   return {Kind::Bad};
 }
 
-void Runtime::abort(Problem problem, const Object* object) {
-  ledger_.report(std::move(problem), object);
+void Runtime::abort(ProblemKind kind, const Object* object, Address token) {
+  ledger_.report({.kind = kind, .token = token}, object);
   halt_ = Halt{Halt::Cause::Problem};
 }
 
@@ -115,7 +115,7 @@ void Runtime::increment(Object& object) {
 void Runtime::decrement(Object& object) {
   // Only an object whose dealloc is running has no reference left.
   if (object.retainCount == 0) {
-    abort({ProblemKind::OverRelease}, &object);
+    abort(ProblemKind::OverRelease, &object);
     return;
   }
   ++ledger_.record().traffic.releases;
@@ -149,7 +149,7 @@ void Runtime::popPool(Address token) {
     return;
   const std::optional<std::size_t> depth = pool_.depthOf(token);
   if (!depth) {
-    abort({.kind = ProblemKind::BadPop, .token = token}, nullptr);
+    abort(ProblemKind::BadPop, nullptr, token);
     return;
   }
   drainTo(*depth);

@@ -55,6 +55,11 @@ struct Slot {
   bool isFull() const { return handshake != HandshakeId::None; }
 };
 
+/// The four calls of a plain handshake are each compiled into one piece, with what is rare kept
+/// out.
+#define ELISION_HOT [[gnu::flatten]]
+#define ELISION_RARE [[gnu::noinline]]
+
 class Runtime {
 public:
   static constexpr std::size_t maxPoolEntries = std::size_t{1} << 24;
@@ -65,7 +70,7 @@ public:
   void enter(Address site, Address function) { ledger_.enter(site, function); }
 
   /// An object with one reference. Nil if the heap is full.
-  ObjectRef allocate(Address cls, std::uint32_t size, Traits traits);
+  ELISION_HOT ObjectRef allocate(Address cls, std::uint32_t size, Traits traits);
   /// Starts to count an object outside the heap.
   void adopt(ObjectRef value, Address cls, Traits traits);
   /// Frees an object, as the last step of dealloc.
@@ -74,15 +79,20 @@ public:
   Object* use(ObjectRef value) { return look(value, ProblemKind::UseAfterFree).object; }
 
   /// `objc_retain` and `objc_release`, which respect overrides.
-  ObjectRef retain(ObjectRef value);
-  void release(ObjectRef value);
+  ELISION_HOT ObjectRef retain(ObjectRef value);
+  ELISION_HOT void release(ObjectRef value);
   /// What NSObject's methods do.
   void rootRetain(ObjectRef value);
   void rootRelease(ObjectRef value);
 
   /// Every offer returns its argument.
-  [[nodiscard]] Sequel offer(Offer offer, ObjectRef value, Address returnAddress);
-  ObjectRef accept(Accept accept, ObjectRef value, Address returnAddress);
+  [[nodiscard]] ELISION_HOT Sequel offer(Offer offer, ObjectRef value, Address returnAddress);
+  ELISION_HOT ObjectRef accept(Accept accept, ObjectRef value, Address returnAddress);
+
+  /// If not, any address will do: only one design decides by it, and the others only write it down.
+  bool wantsReturnAddressOfAccept() const {
+    return platform_.design() == Design::ReturnAddress || ledger_.mayStillWriteDown();
+  }
 
   Address pushPool();
   void popPool(Address token);
@@ -130,35 +140,56 @@ private:
       return {Subject::Kind::Counted, object};
     return lookCloser(value, ifFreed);
   }
-  Subject lookCloser(ObjectRef value, ProblemKind ifFreed);
+  ELISION_RARE Subject lookCloser(ObjectRef value, ProblemKind ifFreed);
   void introduce(Object& object, Address cls, Traits traits);
   void increment(Object& object);
   void decrement(Object& object);
   void free(Object& object);
+  /// For the steps inside a handshake, which are of interest only where it is kept or watched.
+  void narrate(EventKind kind, ObjectRef value, HandshakeId handshake) {
+    if (ledger_.narrates(handshake)) [[unlikely]]
+      ledger_.emit(kind, objects_.find(value), handshake);
+  }
   void drainTo(std::size_t depth);
-  void abort(Problem problem, const Object* object);
+  ELISION_RARE void abort(ProblemKind kind, const Object* object, Address token = Address::Null);
   void recordEnd();
 
-  Sequel offerByMarker(Offer offer, ObjectRef value, const Subject& subject, Address returnAddress);
-  Sequel offerByAddress(Offer offer, ObjectRef value, const Subject& subject,
-                        Address returnAddress);
-  Sequel autorelease(const Request& request);
-  void rootAutorelease(const Request& request, Address returnAddress);
+  ELISION_RARE Sequel offerPlainly(Offer offer, ObjectRef value, Subject subject,
+                                   Address returnAddress);
+  Sequel offerByMarker(Offer offer, ObjectRef value, Subject subject, Address returnAddress);
+  Sequel offerByAddress(Offer offer, ObjectRef value, Subject subject, Address returnAddress);
+  ELISION_RARE Sequel autorelease(const Request& request);
+  ELISION_RARE void rootAutorelease(const Request& request, Address returnAddress);
   void enterPool(const Request& request);
-  void skip(HandshakeId handshake, ObjectRef value, Reason reason);
+  ELISION_RARE void skip(HandshakeId handshake, ObjectRef value, Reason reason);
   CheckResult readCaller(HandshakeId handshake, ObjectRef value, Address returnAddress);
   void noteCheck(HandshakeId handshake, const CallerCheck& check);
-  void store(const Slot& slot);
-  void drop(Slot& slot, Reason reason);
-  void moveSlotToPool(Reason reason);
+  void store(HandshakeId handshake, ObjectRef value, Address returnAddress, bool fromRoot);
+  void drop(Slot& slot, Reason reason) {
+    if (slot.isFull()) [[unlikely]]
+      dropFull(slot, reason);
+  }
+  ELISION_RARE void dropFull(Slot& slot, Reason reason);
+  /// In the return-address design, what waits in the slot counts as autoreleased. The older designs
+  /// never look at their slot except to accept.
+  bool slotIsAutoreleased() const {
+    return slot_.isFull() && platform_.design() == Design::ReturnAddress && !halt_;
+  }
+  void moveSlotToPool(Reason reason) {
+    if (slotIsAutoreleased()) [[unlikely]]
+      moveFullSlotToPool(reason);
+  }
+  ELISION_RARE void moveFullSlotToPool(Reason reason);
   bool releaseSlot(Reason reason);
-  std::optional<Request> resume(ObjectRef value);
+  ELISION_RARE std::optional<Request> resume(ObjectRef value);
 
   bool acceptObject(Accept accept, ObjectRef value, Address returnAddress);
   bool acceptFlag(Accept accept, ObjectRef value, Address returnAddress);
   bool acceptAddress(Accept accept, ObjectRef value, Address returnAddress);
+  ELISION_RARE void refuse(Accept accept, ObjectRef value, Address returnAddress);
+  ELISION_RARE void reportMismatch(HandshakeId handshake, const Object* offered, ObjectRef value);
   void take(Slot& slot, Reason reason, Accept accept, ObjectRef value, Address returnAddress);
-  void miss(Accept accept, ObjectRef value, Address returnAddress);
+  ELISION_RARE void miss(Accept accept, ObjectRef value, Address returnAddress);
   void noteAccept(HandshakeId handshake, Accept accept, ObjectRef value, Address returnAddress);
 
   Platform platform_;

@@ -10,11 +10,6 @@ CallFrame::CallFrame(const Isa& isa, Cpu& cpu, Memory& memory)
       wordMask_(~std::uint64_t{0} >> (64 - 8 * memory.pointerSize())),
       resultIsInPlace_(registerCount_ > 0 && convention_.arguments[0] == convention_.result) {}
 
-Address CallFrame::slot(std::size_t index) const {
-  const std::size_t returnSlots = convention_.link == Register::None ? 1 : 0;
-  return memory_.field(stackPointer(), returnSlots + index - registerCount_);
-}
-
 void CallFrame::setArgument(std::size_t index, std::uint64_t value) {
   if (index < registerCount_)
     cpu_.set(convention_.arguments[index], value & wordMask_);

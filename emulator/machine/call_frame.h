@@ -40,6 +40,13 @@ public:
                                               : memory_.pointer(stackPointer());
   }
   void setReturnAddress(Address address);
+  /// The first argument and the return address, in as few questions to Unicorn as may be.
+  std::pair<ObjectRef, Address> objectAndReturnAddress() const {
+    if (registerCount_ > 0)
+      return {object(0), returnAddress()};
+    const Address top = stackPointer();
+    return {memory_.object(memory_.field(top, 1)), memory_.pointer(top)};
+  }
 
   void result(std::uint64_t value) { cpu_.set(convention_.result, value & wordMask_); }
   void result(ObjectRef value) { result(bits(value)); }
@@ -77,7 +84,10 @@ public:
 
 private:
   friend class ArgumentList;
-  Address slot(std::size_t index) const;
+  Address slot(std::size_t index) const {
+    const std::size_t returnSlots = convention_.link == Register::None ? 1 : 0;
+    return memory_.field(stackPointer(), returnSlots + index - registerCount_);
+  }
 
   const Isa& isa_;
   const Convention& convention_;

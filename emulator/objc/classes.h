@@ -94,7 +94,7 @@ public:
   std::map<Address, std::string> names() const;
 
 private:
-  Traits traitsOf(Class& cls);
+  [[gnu::noinline]] Traits traitsOf(Class& cls);
   Class* makeLibraryClass(std::string_view name);
 
   Machine& machine_;

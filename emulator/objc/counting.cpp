@@ -9,27 +9,27 @@ namespace elision {
 namespace {
 
 template <Offer kind>
-void serveOffer(Machine& m) {
-  const ObjectRef object = m.frame.object(0);
-  if (m.runtime.offer(kind, object, m.frame.returnAddress()) == Sequel::SendAutorelease)
-      [[unlikely]]
+ELISION_HOT void serveOffer(Machine& m) {
+  const auto [object, returnAddress] = m.frame.objectAndReturnAddress();
+  if (m.runtime.offer(kind, object, returnAddress) == Sequel::SendAutorelease) [[unlikely]]
     tailSend(m, object, "autorelease");
   else
     m.frame.passThrough(object);
 }
 
 template <Accept kind>
-void serveAccept(Machine& m) {
-  const ObjectRef object = m.frame.object(0);
-  const ObjectRef result = m.runtime.accept(kind, object, m.frame.returnAddress());
-  m.frame.passThrough(result);
+ELISION_HOT void serveAccept(Machine& m) {
+  const auto [object, returnAddress] = m.runtime.wantsReturnAddressOfAccept()
+                                           ? m.frame.objectAndReturnAddress()
+                                           : std::pair(m.frame.object(0), Address::Null);
+  m.frame.passThrough(m.runtime.accept(kind, object, returnAddress));
 }
 
-void serveRetain(Machine& m) {
+ELISION_HOT void serveRetain(Machine& m) {
   m.frame.passThrough(m.runtime.retain(m.frame.object(0)));
 }
 
-void serveRelease(Machine& m) {
+ELISION_HOT void serveRelease(Machine& m) {
   m.runtime.release(m.frame.object(0));
 }
 
