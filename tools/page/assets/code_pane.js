@@ -1,0 +1,95 @@
+// One function's instructions, with the line at which it stands.
+import { el, fill, scroller } from "./dom.js";
+
+/** @typedef {import("./moments.js").Frame} Frame */
+/** @typedef {{at: Spot | null, text: string, tone: string}} Remark */
+
+const frameLabels = {
+  running: "running",
+  waiting: "waiting",
+  returned: "has returned",
+  upcoming: "not called yet",
+};
+
+/** @param {Line} line */
+export function lineRow(line) {
+  return el("div", "line",
+    el("span", "address", line.address),
+    el("span", "bytes", line.bytes),
+    el("span", "text", el("span", "assembly", line.text)));
+}
+
+/**
+ * Scrolls a box, and never the page, until a row is well inside it.
+ * @param {HTMLElement} box
+ * @param {HTMLElement} row
+ */
+function reveal(box, row) {
+  const top = row.offsetTop - box.scrollTop;
+  const margin = box.clientHeight / 5;
+  if (top < margin || top + row.offsetHeight > box.clientHeight - margin)
+    box.scrollTop = row.offsetTop - (box.clientHeight - row.offsetHeight) / 2;
+}
+
+/**
+ * @param {Run} run
+ * @param {"Caller" | "Callee"} role
+ */
+export function codePane(run, role) {
+  const title = el("h2", "");
+  const box = scroller("listing", `The ${role.toLowerCase()}'s instructions`);
+  const element = el("section", `panel pane ${role.toLowerCase()}`, title, box);
+
+  /**
+   * @param {Frame} frame
+   * @param {Remark[]} remarks
+   */
+  const rowsOf = ({ at, state }, remarks) =>
+    run.listings[at[0]].lines.flatMap((line, index) => {
+      const row = lineRow(line);
+      if (index === at[1] && state !== "upcoming") row.classList.add("here", state);
+      if (index === at[1] && state === "running") row.ariaCurrent = "step";
+      for (const remark of remarks)
+        if (remark.at?.[0] === at[0] && remark.at[1] === index)
+          row.lastElementChild?.append(" ", el("span", `remark ${remark.tone}`, remark.text));
+      const { source } = line;
+      if (!source) return [row];
+      return [el("div", "source", el("span", "number", `${source.number}`), source.text.trim()), row];
+    });
+
+  /**
+   * @param {Frame | null} frame
+   * @param {Remark[]} remarks
+   */
+  function show(frame, remarks) {
+    const listing = frame && run.listings[frame.at[0]];
+    fill(title, role, listing && el("code", "name", listing.name),
+      listing?.kind === "function" && frame && el("span", `status ${frame.state}`, frameLabels[frame.state]));
+    if (frame && listing?.kind === "function") fill(box, ...rowsOf(frame, remarks));
+    else if (listing) fill(box, el("p", "empty",
+      "This callee is outside the program, so there are no instructions to show. It makes its " +
+      "offer as an ARC method does."));
+    else fill(box, el("p", "empty", "No function of the program is called from here."));
+    const here = box.querySelector(".here");
+    if (here instanceof HTMLElement) reveal(box, here);
+    else box.scrollTop = 0;
+  }
+
+  return { element, show };
+}
+
+/**
+ * The way out of the program: a stub, and the function that it leads to.
+ * @param {Run} run
+ * @param {import("./moments.js").Scene} scene
+ */
+export function outsideStrip(run, { glue, outside }) {
+  const lines = glue ? run.listings[glue[0]].lines : [];
+  const stub = lines.map((line, index) =>
+    el("code", !outside && index === glue?.[1] ? "here" : "", line.text));
+  return [
+    el("h2", "", "Runtime",
+      outside ? el("code", "name", run.listings[outside[0]].name) : el("span", "status", "not running")),
+    glue && el("p", "stub", el("span", "", outside ? "through" : "stub"), ...stub),
+  ];
+}

@@ -1,0 +1,51 @@
+// How outcomes look. Each has a sign as well as a colour.
+import { counted, el } from "./dom.js";
+
+export const signs = {
+  elided: "✓",
+  pooled: "↓",
+  unclaimed: "?",
+  mismatched: "✕",
+  skipped: "–",
+  problem: "!",
+};
+
+/** @typedef {keyof typeof signs} Tone */
+
+/**
+ * @param {Tone} tone
+ * @param {string} text
+ */
+export function badge(tone, text = tone) {
+  const sign = el("span", "sign", signs[tone]);
+  sign.ariaHidden = "true";
+  return el("span", `badge ${tone}`, sign, el("span", "label", text));
+}
+
+/**
+ * @param {Run} run
+ * @returns {[Tone, string][]} what came of it, the worst last
+ */
+export function resultsOf(run) {
+  const totals = /** @type {[Outcome, number][]} */ (Object.entries(run.totals));
+  /** @type {[Tone, string][]} */
+  const results = totals
+    .filter(([, count]) => count > 0)
+    .map(([outcome, count]) => [outcome, `${count.toLocaleString("en")} ${outcome}`]);
+  if (results.length === 0) results.push(["skipped", "no handshakes"]);
+  if (run.problemCount > 0) results.push(["problem", counted(run.problemCount, "memory problem")]);
+  if (run.stop) results.push(["problem", run.status === "fault" ? "crashed" : "stopped at a limit"]);
+  return results;
+}
+
+/**
+ * The platform and the totals, and a warning if the steps end before the run did.
+ * @param {Run} run
+ */
+export function runSummary(run) {
+  return el("div", "summary",
+    el("span", "platform", run.platform),
+    el("span", "totals", ...resultsOf(run).map(([tone, text]) => badge(tone, text))),
+    run.capped && el("span", "capped",
+      `This page holds only the first ${counted(run.steps.length, "step")}. The totals are for the whole run.`));
+}
