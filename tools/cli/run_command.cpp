@@ -1,9 +1,11 @@
 #include "elision/tools/cli/run_command.h"
 
+#include "elision/emulator/files.h"
 #include "elision/emulator/input_error.h"
 #include "elision/tools/cli/interrupt.h"
 #include "elision/tools/cli/run_flags.h"
 #include "elision/tools/cli/values.h"
+#include "elision/tools/page/pages.h"
 #include "elision/tools/report/explanation.h"
 #include "elision/tools/report/json_report.h"
 #include "elision/tools/report/text_report.h"
@@ -45,14 +47,22 @@ ExitStatus runOnce(RunRequest& request, const Arguments& arguments) {
   BuildOptions build;
   RunOptions options;
   request.flags.applyTo(build, options);
-  options.traceLimit = request.trace ? longestTextTrace : 0;
+  options.traceLimit = request.trace ? longestTextTrace : request.page.empty() ? 0 : pageTraceLimit;
 
-  const Run result = runWithProgress(makeUnits(files, build), options);
+  Run result = runWithProgress(makeUnits(files, build), options);
   const Palette palette = Palette::forStandardOutput();
-  if (request.json)
-    print(reportAsJsonText(result));
-  else
-    print((request.trace ? traceAsText(result, palette) : "") + reportAsText(result, palette));
+  if (request.trace && !request.json)
+    print(traceAsText(result, palette));
+  const std::string report =
+      request.json ? reportAsJsonText(result, request.trace) : reportAsText(result, palette);
+  if (!request.page.empty()) {
+    if (result.trace.steps.size() > pageTraceLimit) {
+      result.trace.steps.resize(pageTraceLimit);
+      result.trace.capped = true;
+    }
+    writeFile(request.page, runPage({files.front().path}, result));
+  }
+  print(report);
   const ExitStatus status = exitStatusOf(result);
   if (status == ExitStatus::Stopped) {
     std::fflush(stdout);
@@ -70,6 +80,8 @@ Command runCommand() {
   flags.push_back(
       switchFlag("--trace", "Show every instruction and runtime event", request->trace));
   flags.push_back(switchFlag("--json", "Print the report as JSON", request->json));
+  flags.push_back({"--html", "FILE", "Also write a page that steps through the run",
+                   [request](const std::string& path) { request->page = path; }});
   return {"run", "FILE... | SCENARIO", "Replay a program once and explain the result",
           std::move(flags),
           [request](const Arguments& arguments) { return runOnce(*request, arguments); }};

@@ -103,7 +103,7 @@ Json listOf(const std::vector<Item>& items, auto&& convert) {
 
 } // namespace
 
-Json reportAsJson(const Run& run) {
+Json reportAsJson(const Run& run, bool withTrace) {
   const Record& record = run.record;
   const Traffic& traffic = record.traffic;
   const bool wasInterrupted = run.status == Status::Fault || run.status == Status::Limit;
@@ -151,7 +151,7 @@ Json reportAsJson(const Run& run) {
                        {"objects", traffic.objects - record.objects.size()},
                        {"problems", traffic.problems - record.problems.size()}};
   report["notes"] = run.notes;
-  if (!run.trace.steps.empty())
+  if (withTrace)
     report["trace"] = {{"capped", run.trace.capped},
                        {"steps", listOf(run.trace.steps, [&](const TraceStep& step) {
                           return stepJson(run, step);
@@ -164,8 +164,8 @@ std::string jsonText(const Json& json) {
   return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
 }
 
-std::string reportAsJsonText(const Run& run) {
-  return jsonText(reportAsJson(run));
+std::string reportAsJsonText(const Run& run, bool withTrace) {
+  return jsonText(reportAsJson(run, withTrace));
 }
 
 } // namespace elision

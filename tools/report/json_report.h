@@ -8,13 +8,13 @@ namespace elision {
 
 using Json = nlohmann::ordered_json;
 
-/// The report of `run --json`, with a trace if the run has one.
-Json reportAsJson(const Run& run);
+/// The report of `run --json`.
+Json reportAsJson(const Run& run, bool withTrace = false);
 
 /// Indented and ended by a line break. Bytes that are not UTF-8 become U+FFFD.
 std::string jsonText(const Json& json);
 
 /// For those who need no Json.
-std::string reportAsJsonText(const Run& run);
+std::string reportAsJsonText(const Run& run, bool withTrace = false);
 
 } // namespace elision
