@@ -1,5 +1,6 @@
 #include "elision/emulator/listing/calls.h"
 
+#include "elision/emulator/assembly/missing_symbols.h"
 #include "elision/emulator/listing/gaps.h"
 #include "elision/emulator/listing/spelling.h"
 
@@ -82,6 +83,22 @@ void nameAccepts(const Disassembly& listing, std::vector<Branch>& branches,
                                 lineList(nameless)));
 }
 
+void passStackChecks(std::vector<Branch>& branches) {
+  const auto fails = [&](std::size_t index) {
+    return index < branches.size() && branches[index].function == "___stack_chk_fail";
+  };
+  for (std::size_t index = 0; index < branches.size(); ++index) {
+    Branch& branch = branches[index];
+    if (branch.transfer == Transfer::ConditionalJump && branch.inside &&
+        (fails(*branch.inside) || fails(index + 1)))
+      branch.taken = !fails(*branch.inside);
+  }
+  // Thumb code tests in an IT block, and runs into the call.
+  for (std::size_t index = 0; index < branches.size(); ++index)
+    if (fails(index) && branches[index].direct)
+      branches[index].function = leaveSymbol.str();
+}
+
 } // namespace
 
 std::vector<Branch> resolveBranches(const Disassembly& listing, std::vector<std::string>& notes) {
@@ -141,6 +158,7 @@ std::vector<Branch> resolveBranches(const Disassembly& listing, std::vector<std:
       branch.function.clear();
   }
   nameAccepts(listing, branches, notes);
+  passStackChecks(branches);
   return branches;
 }
 

@@ -17,6 +17,8 @@ struct Branch {
   std::optional<std::uint64_t> place;
   /// i386 code learns its own address by calling the next instruction.
   bool findsItself = false;
+  /// The outcome of a stack protector's test, which must not depend on a guard that was invented.
+  std::optional<bool> taken;
 };
 
 /// One for each instruction. Adds to `notes` what it had to assume.

@@ -71,7 +71,12 @@ private:
                            static_cast<std::int32_t>(farFromCode + *branch.place % (1U << 24)))},
               true};
 
-    const bool conditional = branch.transfer == Transfer::ConditionalJump && condition.empty();
+    const bool conditional =
+        branch.transfer == Transfer::ConditionalJump && condition.empty() && !branch.taken;
+    if (branch.taken) {
+      instruction.operands.resize(1);
+      mnemonic = "b";
+    }
     const bool named = !branch.function.empty() && (!conditional || (isX86() && size != 2));
     instruction.operands.back() = named ? symbolText(branch.function) : pendingLabel.str();
     instruction.mnemonic = mnemonic.str();
@@ -86,7 +91,8 @@ private:
       instruction.mnemonic =
           (conditional ? mnemonic.str() : "b") + (wide || named || size == 4 ? ".w" : "");
     } else if (isX86() && branch.transfer != Transfer::Call &&
-               (named || size >= (conditional ? 6 : 5)) && !mnemonic.ends_with("cxz")) {
+               (named || size >= (branch.transfer == Transfer::Jump ? 5 : 6)) &&
+               !mnemonic.ends_with("cxz")) {
       instruction.mnemonic = "{disp32} " + (conditional ? mnemonic.str() : "jmp");
     } else if (isX86() && !conditional) {
       instruction.mnemonic = branch.transfer == Transfer::Call ? "call" : "jmp";
@@ -120,6 +126,11 @@ private:
       const std::uint64_t wanted = std::max<std::uint64_t>(
           Encoder::shownSize(instruction),
           family_ == Family::I386 && instruction.room == encoded.size + 1 ? encoded.size + 1 : 0);
+      // A jump is a byte shorter than the long conditional one that it replaces.
+      if (isX86() && branches_[index].taken && encoded.size == 5) {
+        encoded.text.insert(0, "nop\n");
+        ++encoded.size;
+      }
       if (isX86() && !encoded.text.empty() && !branches_[index].direct)
         for (; encoded.size < wanted && encoded.size < instruction.room.value_or(wanted);
              ++encoded.size)
@@ -176,6 +187,9 @@ private:
   std::string destinationLabel(std::size_t index) {
     const Branch& branch = branches_[index];
     const Instruction& instruction = listing_.instructions[index];
+    if (branch.taken == false)
+      return index + 1 == count() ? fmt::format("Lexit{}", count())
+                                  : instructionLabel(listing_, listing_.instructions[index + 1]);
     std::optional<std::size_t> inside = branch.inside;
     // A gap that is too small for an exit is stepped over by a branch into it as well.
     if (const auto next = listing_.byPlace.lower_bound(branch.place.value_or(0));

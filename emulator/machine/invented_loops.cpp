@@ -26,6 +26,15 @@ std::uint64_t countIn(const Instruction& instruction, std::string_view mnemonic)
   return value > -largest && value < largest ? std::abs(value) : 0;
 }
 
+/// 32-bit ARM makes an address with `movw` and `movt`.
+bool isHalfOfAddress(const Instruction& instruction, std::span<const Instruction> around) {
+  const std::string upper =
+      "movt" + instruction.text.substr(0, instruction.text.find(',') + 1).erase(0, 4);
+  return instruction.text.starts_with("mov") &&
+         std::ranges::any_of(around,
+                             [&](const Instruction& each) { return each.text.starts_with(upper); });
+}
+
 } // namespace
 
 void InventedLoops::watch() {
@@ -67,7 +76,8 @@ void InventedLoops::watchLoop(std::span<const Instruction> lead,
                               std::span<const Instruction> body) {
   Loop& loop = loops_.emplace_back(Loop{body.front().address, fewestLoopTurns});
   for (const Instruction& instruction : lead)
-    loop.limit = std::max(loop.limit, countIn(instruction, "mov"));
+    if (!isHalfOfAddress(instruction, lead))
+      loop.limit = std::max(loop.limit, countIn(instruction, "mov"));
   hook(loop.top, loop, Step::Top);
   for (const Instruction& instruction : body) {
     loop.limit = std::max({loop.limit, countIn(instruction, "cmp"), countIn(instruction, "subs")});

@@ -172,6 +172,7 @@ TEST_CASE("numeric labels are neither addresses nor line numbers") {
   const Unit unit = read("_f: mov x0, #2\n1: subs x0, x0, #1\nb.ne 1b\n2: ret");
   CHECK(unit.origin == Origin::Assembly);
   CHECK(unit.lines.size() == 4);
+  CHECK(read("1: subs x0, x0, #1\nb.ne 1b").origin == Origin::Assembly);
 }
 
 TEST_CASE("a long listing is read whole") {

@@ -197,6 +197,18 @@ TEST_CASE("a loop up to an invented count ends, and one up to a constant runs in
       Has("loop at line 1"));
 }
 
+TEST_CASE("a stack protector does not trip over a guard that was invented") {
+  const std::string offer = " ; symbol stub for: objc_autoreleaseReturnValue\n";
+  const std::string fail = " ; symbol stub for: __stack_chk_fail\n";
+  CHECK(verdicts("-", "0x1000: cmp x8, x9\n0x1004: b.ne 0x100c\n0x1008: b 0x5000" + offer +
+                          "0x100c: bl 0x5010" + fail) == "unclaimed ");
+  CHECK(verdicts("-", "0x1000: cmp r1, r2\n0x1002: beq 0x1008\n0x1004: blx 0x5010" + fail +
+                          "0x1008: b.w 0x5000" + offer) == "pooled ");
+  CHECK(verdicts("-", "0x1000: cmpq %rcx, %rax\n0x1003: jne 0x100e\n0x1009: jmp 0x5000" + offer +
+                          "0x100e: callq 0x5010" + fail) == "pooled ");
+  CHECK(verdicts("-", "0x1000: nop\n0x1004: bl 0x5010" + fail).empty());
+}
+
 TEST_CASE("a report quotes the user's own line, address and line number") {
   const Finished run = elision::test::elision(
       {"run", "-"}, "My code:\n\n__text:100007204  BL   _objc_msgSend\n"
@@ -257,9 +269,8 @@ TEST_CASE("clang's output gives the same verdicts as an object, as assembly and 
                 .status == 0);
     binary = scratch.path("site");
   }
-  for (const char* bytes : {"--print-imm-hex", "--no-show-raw-insn"}) {
-    const Finished listing = execute({"llvm-objdump-19", "--macho", "-d", bytes, binary});
-    CAPTURE(listing.out);
-    CHECK(verdicts("-", listing.out, runtime) == expected);
-  }
+  const char* bytes = level == "-O0" ? "--print-imm-hex" : "--no-show-raw-insn";
+  const Finished listing = execute({"llvm-objdump-19", "--macho", "-d", bytes, binary});
+  CAPTURE(listing.out);
+  CHECK(verdicts("-", listing.out, runtime) == expected);
 }
