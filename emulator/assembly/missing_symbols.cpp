@@ -53,8 +53,10 @@ void MissingSymbols::observe(const Statement& statement, bool thumb) {
     const auto [entry, isNew] = uses_.try_emplace(name.str(), Use{statement.position});
     Use& use = entry->second;
     if (isNew) {
-      use.branch = transferOf(info(target_).family, statement.keyword()) != Transfer::None &&
-                   operands.find_first_of("*[(") == StringRef::npos;
+      const bool branches =
+          transferOf(info(target_).family, statement.keyword()) != Transfer::None &&
+          operands.find_first_of("*[(") == StringRef::npos;
+      use.code = branches || name.starts_with("LPC") || name.ends_with("$pb");
       use.thumb = thumb;
     }
     if (use.comment.empty() && isSelectorReference(name))
@@ -70,7 +72,7 @@ std::string MissingSymbols::definition(StringRef name, const Use& use, std::size
   const auto [stem, suffix] = name.drop_front().rsplit('$');
   if (among(suffix, "non_lazy_ptr lazy_ptr"))
     return fmt::format(".data\n{}\n{}{} {}", align, label, pointer, symbolText(stem));
-  if (use.branch || suffix == "stub") {
+  if (use.code || suffix == "stub") {
     const char* mode = family != Family::Arm ? "" : (use.thumb ? ".thumb\n" : ".arm\n");
     return mode + label + jumpTo(family, use.thumb, suffix == "stub" ? stem : leaveSymbol);
   }
@@ -105,9 +107,9 @@ MissingSymbols::Supplied MissingSymbols::supply(std::span<const std::string> und
     if (found == uses_.end())
       continue;
     const Use& use = found->second;
-    if ((!fragment && !isCompilerName(name)) || name.starts_with("LPC") || name.ends_with("$pb"))
+    if (!fragment && !isCompilerName(name))
       use.position.fail("the label " + excerpt(name) + " is not defined");
-    const bool isCode = use.branch || name.ends_with("$stub");
+    const bool isCode = use.code || name.ends_with("$stub");
     const std::string text = definition(name, use, invented.size());
     for (StringRef rest = text; !rest.empty(); rest = rest.split('\n').second)
       appendStatements(isCode ? code : data, rest.split('\n').first, use.position, family);

@@ -36,7 +36,8 @@ private:
     Position position;
     /// The first string in a comment beside it.
     std::string comment;
-    bool branch = false;
+    /// A branch leads there, or distances are counted from there.
+    bool code = false;
     bool thumb = false;
   };
   std::string definition(StringRef name, const Use& use, std::size_t serial) const;

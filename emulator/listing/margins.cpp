@@ -1,7 +1,10 @@
 #include "elision/emulator/listing/margins.h"
 
 #include "elision/emulator/assembly/vocabulary.h"
-#include "elision/emulator/listing/line.h"
+#include "elision/emulator/listing/columns.h"
+#include "elision/emulator/listing/tool_lines.h"
+
+#include <algorithm>
 
 namespace elision::listing {
 namespace {
@@ -81,11 +84,35 @@ void clearMarks(std::string& line) {
     line.pop_back();
 }
 
+/// An article shows the source in one block and its assembly in the next.
+void clearSourceBlocks(std::span<std::string> lines) {
+  const auto fence = [](StringRef line) { return isFence(line.ltrim()); };
+  for (auto open = std::ranges::find_if(lines, fence); open != lines.end();) {
+    const auto close = std::find_if(open + 1, lines.end(), fence);
+    const bool source = std::any_of(open + 1, close, [](StringRef line) {
+      return line.ends_with("];") || line.ends_with(");") || line.ends_with(" {") || line == "}";
+    });
+    const bool code = std::any_of(open + 1, close, [](StringRef line) {
+      Line columns;
+      line = line.trim();
+      if (takeAddress(line, columns))
+        takeBytes(line);
+      return !line.ends_with(";") && looksLikeInstruction(line.take_front(commentStart(line)));
+    });
+    if (close == lines.end())
+      return;
+    if (source && !code)
+      std::fill(open + 1, close, "");
+    open = std::find_if(close + 1, lines.end(), fence);
+  }
+}
+
 } // namespace
 
 void clearMargins(std::span<std::string> lines) {
   for (std::string& line : lines)
     clearMarks(line);
+  clearSourceBlocks(lines);
   if (!hasLineNumbers(lines))
     return;
   for (std::string& line : lines) {

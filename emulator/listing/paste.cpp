@@ -60,6 +60,12 @@ std::vector<Line> readAssembly(std::span<const std::string> text) {
     if (code.starts_with_insensitive(".macro") && macros.size() < 1000)
       macros.push_back(code.drop_until(isBlank).ltrim().take_while(isNameCharacter));
     Likeness like = likenessOf(whole, code);
+    // A title in lower case. Further down, the same words would be a mistyped instruction.
+    const bool standsAlone =
+        code.contains(' ') || (index + 1 < text.size() && text[index + 1].empty());
+    if (lines.empty() && like == Likeness::Doubtful && standsAlone &&
+        std::ranges::all_of(code, [](char c) { return isLetter(c) || c == ' '; }))
+      like = Likeness::Words;
     if (like != Likeness::Code && std::ranges::count(macros, code.take_while(isNameCharacter)) != 0)
       like = Likeness::Code;
     if (fenced && !inFence && !looksLikeInstruction(code))

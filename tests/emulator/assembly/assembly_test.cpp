@@ -140,6 +140,7 @@ TEST_CASE("what a snippet of compiler output leaves undefined is supplied") {
   const Unit x86 = read("movq L_OBJC_SELECTOR_REFERENCES_.2(%rip), %rsi ## @selector(with:)");
   CHECK(x86.object.find(std::string("with:\0", 6)) != std::string::npos);
   CHECK(x86.object.find("__objc_selrefs") != std::string::npos);
+  CHECK(read("movl L_x$non_lazy_ptr-L0$pb(%esi), %eax").origin == Origin::Listing);
   CHECK(read("_f: bl _make\nret").origin == Origin::Assembly);
 }
 

@@ -74,8 +74,9 @@ std::vector<std::pair<std::string, std::string>> asSaved(const std::string& text
            eachCharacter(
                text, [](char c) { return std::string(1, static_cast<char>(std::toupper(c))); })},
           {"prose", "Why is this pooled?\n\n" + text + "\nAny help would be welcome.\n"},
-          {"fences",
-           "## \u6c47\u7f16\n\nmy code:\n\n```asm\n" + text + "```\n\u590d\u5236\u4ee3\u7801\n"}};
+          {"title", "my listing\n" + text},
+          {"fences", "## \u6c47\u7f16\n```objc\nid x = [self stock];\n```\nbecomes:\n\n```asm\n" +
+                         text + "```\n\u590d\u5236\u4ee3\u7801\n"}};
 }
 
 } // namespace
