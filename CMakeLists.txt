@@ -3,6 +3,7 @@ project(elision VERSION 1.0.0 LANGUAGES C CXX
         DESCRIPTION "Emulator for Objective-C autorelease elision")
 
 option(ELISION_TESTS "Build the tests and the benchmark" ON)
+option(ELISION_UNITY "Compile each folder as one translation unit" ON)
 option(ELISION_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)

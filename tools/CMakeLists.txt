@@ -9,9 +9,6 @@ elision_embed(tools pageFiles ${CMAKE_CURRENT_SOURCE_DIR}/page/assets *.html *.c
 add_executable(elision cli/main.cpp)
 target_link_libraries(elision PRIVATE tools)
 target_compile_definitions(elision PRIVATE ELISION_VERSION="${PROJECT_VERSION}")
-if(NOT ELISION_SANITIZE)
-  target_link_options(elision PRIVATE -static-libstdc++ -static-libgcc)
-endif()
 
 if(ELISION_TESTS AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/bench/CMakeLists.txt)
   add_subdirectory(bench)

@@ -1,6 +1,7 @@
 #include "elision/emulator/assembly/backend.h"
 
 #include "elision/emulator/assembly/limits.h"
+#include "elision/emulator/code/llvm_decoder.h"
 
 #include <llvm/MC/MCAsmBackend.h>
 #include <llvm/MC/MCAsmInfo.h>
@@ -22,8 +23,6 @@
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/TargetSelect.h>
-
-#include <mutex>
 
 #if LLVM_ADDRESS_SANITIZER_BUILD
 #include <sanitizer/lsan_interface.h>
@@ -53,10 +52,8 @@ struct LlvmGaveUp {
 };
 
 const llvm::Target& registeredTarget(Target target) {
-  // The registry is one list for all threads, and adding to it takes no lock of its own.
-  static std::mutex mutex;
   static std::array<const llvm::Target*, targets.size()> known{};
-  const std::scoped_lock lock(mutex);
+  const std::scoped_lock lock(llvmRegistryLock());
   const auto index = static_cast<std::size_t>(target);
   if (known[index] != nullptr)
     return *known[index];
@@ -87,6 +84,30 @@ std::string sectionsTooLarge() {
   return "the sections are over the limit of " + std::to_string(maxSectionBytes >> 20) + " MiB";
 }
 
+/// LLVM's reader of Intel's syntax divides without looking at the divisor.
+bool mayDivideByZero(StringRef instruction) {
+  for (std::size_t at = 0; at < instruction.size(); ++at) {
+    StringRef rest = instruction.substr(at);
+    const bool startsWord = at != 0 && !isNameCharacter(instruction[at - 1]);
+    if (rest.starts_with("\"")) {
+      at += stringLength(rest) - 1;
+    } else if (rest.consume_front("/") || rest.consume_front("%") ||
+               (startsWord && rest.take_while(isNameCharacter).equals_insensitive("mod") &&
+                rest.consume_front_insensitive("mod"))) {
+      std::uint32_t divisor = 0;
+      if (rest.ltrim().take_while(isNameCharacter).getAsInteger(0, divisor) || divisor == 0)
+        return true;
+    }
+  }
+  return false;
+}
+
+/// Directives that the callers carry out themselves, and that must not reach LLVM by any route.
+constexpr StringRef withheldDirectives[] = {".include", ".incbin", ".macro", ".rept", ".rep",
+                                            ".irp",     ".irpc",   ".print", ".abort"};
+
+} // namespace
+
 /// Sizes that depend on the layout are known only as the object is written.
 class BoundedStream final : public llvm::raw_pwrite_stream {
 public:
@@ -113,30 +134,6 @@ private:
   /// Symbols and relocations take room too.
   std::size_t limit_ = 2 * maxSectionBytes;
 };
-
-/// LLVM's reader of Intel's syntax divides without looking at the divisor.
-bool mayDivideByZero(StringRef instruction) {
-  for (std::size_t at = 0; at < instruction.size(); ++at) {
-    StringRef rest = instruction.substr(at);
-    const bool startsWord = at != 0 && !isNameCharacter(instruction[at - 1]);
-    if (rest.starts_with("\"")) {
-      at += stringLength(rest) - 1;
-    } else if (rest.consume_front("/") || rest.consume_front("%") ||
-               (startsWord && rest.take_while(isNameCharacter).equals_insensitive("mod") &&
-                rest.consume_front_insensitive("mod"))) {
-      std::uint32_t divisor = 0;
-      if (rest.ltrim().take_while(isNameCharacter).getAsInteger(0, divisor) || divisor == 0)
-        return true;
-    }
-  }
-  return false;
-}
-
-/// Directives that the callers carry out themselves, and that must not reach LLVM by any route.
-constexpr StringRef withheldDirectives[] = {".include", ".incbin", ".macro", ".rept", ".rep",
-                                            ".irp",     ".irpc",   ".print", ".abort"};
-
-} // namespace
 
 struct Backend::State {
   struct Fed {
