@@ -9,6 +9,14 @@
 namespace elision {
 namespace {
 
+/// x86-64: the call after the move, if it reached the accept although its pointer leads elsewhere.
+std::optional<Address> hookedCall(const Handshake& handshake) {
+  constexpr std::int64_t moveBytes = 3, callBytes = 5;
+  const bool isHooked = handshake.check && handshake.check->result == CheckResult::WrongPointer &&
+                        handshake.acceptReturn - handshake.offerReturn == moveBytes + callBytes;
+  return isHooked ? std::optional(handshake.offerReturn + moveBytes) : std::nullopt;
+}
+
 /// Whether the accept follows the offer's return address within one function, or a helper of it.
 bool acceptFollows(const Program& program, const Handshake& handshake) {
   const std::vector<PathStep> path = findPath(program.memory(), program.disassembler(),
@@ -45,8 +53,8 @@ SiteFault blameCallee(const Program& program, const Handshake& handshake, const 
         fmt::format("calls {} instead of tail-calling it, so the runtime takes {} itself for the "
                     "caller",
                     name(handshake.offer), callee),
-        "Make the offer the callee's last act, reached by a jump. A stack protector, a clean-up "
-        "after the return value, or manual counting at -O0 each keep a compiler from that."};
+        "Make the offer the callee's last act, reached by a jump. Any work after it, such as a "
+        "stack protector's check or a clean-up, keeps a compiler from that."};
   return {Reason::ReturnedIndirectly, call.address,
           fmt::format("gets the object in {}, which returns it to the accepting caller without an "
                       "accept and an offer of its own",
@@ -57,6 +65,12 @@ SiteFault blameCallee(const Program& program, const Handshake& handshake, const 
 SiteFault findFault(const Run& run, const Handshake& handshake) {
   const Program& program = *run.program;
   const std::optional<Instruction> call = program.before(handshake.offerReturn);
+  if (handshake.offerReturn == handshake.offerFunction)
+    return {Reason::OfferNotTailCalled, handshake.offerSite,
+            fmt::format("leads to {}, which in this release autoreleases before it returns, not as "
+                        "a tail call",
+                        program.nameAt(handshake.offerFunction)),
+            "No caller can mend that."};
   if (!call)
     return {Reason::NoAccept, handshake.offerSite,
             "hands the object to a caller outside the program, which has no accept",
@@ -65,12 +79,13 @@ SiteFault findFault(const Run& run, const Handshake& handshake) {
     return {Reason::NoAccept, call->address, "is followed by no accept of its result",
             "A caller that counts by hand needs the pool. Compiled with ARC, or with an accept "
             "right after this call, it would not."};
-  if (!acceptFollows(program, handshake))
+  const std::optional<Address> hooked = hookedCall(handshake);
+  if (!hooked && !acceptFollows(program, handshake))
     return blameCallee(program, handshake, *call);
   const bool unbound = handshake.check && program.nameAt(handshake.check->pointee) == binderName;
-  return diagnoseSite(
-      run.platform, program.memory(), program.disassembler(),
-      {handshake.offerReturn, *handshake.accept, handshake.acceptSite, handshake.check, unbound});
+  return diagnoseSite(run.platform, program.memory(), program.disassembler(),
+                      {handshake.offerReturn, *handshake.accept,
+                       hooked.value_or(handshake.acceptSite), handshake.check, unbound});
 }
 
 bool needsDiagnosis(const Handshake& handshake) {

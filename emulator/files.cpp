@@ -3,7 +3,9 @@
 #include "elision/emulator/input_error.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/SmallString.h>
+#include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -32,6 +34,14 @@ std::string readFile(const std::string& path) {
   if (std::ferror(file.get()) != 0)
     throw failure();
   return content;
+}
+
+std::string asUtf8(std::string_view content) {
+  const llvm::ArrayRef<char> bytes(content.data(), content.size());
+  std::string converted;
+  return llvm::hasUTF16ByteOrderMark(bytes) && llvm::convertUTF16ToUTF8String(bytes, converted)
+             ? converted
+             : std::string(content);
 }
 
 void writeFile(const std::string& path, std::string_view content) {

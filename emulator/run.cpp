@@ -24,6 +24,21 @@ Target commonTarget(const std::vector<Unit>& units) {
 
 } // namespace
 
+std::span<const CostFigure> costFigures() {
+  static constexpr CostFigure figures[] = {
+      {"text_bytes", "code bytes", [](const Run& run) { return run.cost.textBytes; }},
+      {"stub_bytes", "stub bytes", [](const Run& run) { return run.cost.stubBytes; }},
+      {"instructions", "instructions", [](const Run& run) { return run.cost.instructions; }},
+      {"code_reads", "code reads", [](const Run& run) { return run.cost.codeReads; }},
+      {"conformance_records_read", "conformance records read",
+       [](const Run& run) { return run.cost.conformanceRecordsRead; }},
+      {"retains", "retains", [](const Run& run) { return run.record.traffic.retains; }},
+      {"releases", "releases", [](const Run& run) { return run.record.traffic.releases; }},
+      {"pool_additions", "pool additions",
+       [](const Run& run) { return run.record.traffic.poolAdditions; }}};
+  return figures;
+}
+
 Run run(std::vector<Unit> units, const RunOptions& options) {
   const Target target = commonTarget(units);
   const std::string path = units.front().path;

@@ -46,6 +46,16 @@ struct Run {
   std::shared_ptr<const Program> program;
 };
 
+/// One of the figures that reports give as the cost of a run.
+struct CostFigure {
+  /// In JSON and in scenarios.
+  std::string_view key;
+  std::string_view label;
+  std::uint64_t (*of)(const Run&);
+};
+
+std::span<const CostFigure> costFigures();
+
 /// The units must be for one processor. Throws InputError for a program that cannot launch; what
 /// goes wrong after that is part of the result. Runs on different threads are independent.
 Run run(std::vector<Unit> units, const RunOptions& options);

@@ -158,7 +158,7 @@ void Runtime::rootAutorelease(const Request& request, Address returnAddress) {
   if (subject.kind == Subject::Kind::Bad)
     return;
   if (subject.object != nullptr && subject.object->life == Life::Deallocating &&
-      platform_.has(since::deallocatingStaysOutOfPool)) {
+      platform_.has(since::deallocatingStaysOutOfPool) && platform_.hasPackedIsa()) {
     skip(request.handshake, request.value, Reason::NotCounted);
     return;
   }

@@ -19,7 +19,7 @@ class Platform {
 public:
   explicit Platform(Target target = Target::Arm64, RuntimeChoice runtime = {})
       : target_(target), runtime_(runtime), design_(designFor(target, *runtime.release)),
-        tagMask_(tagMaskFor(target, runtime.os)) {}
+        tagMask_(tagMaskFor(target, runtime)) {}
 
   Target target() const { return target_; }
   RuntimeChoice runtime() const { return runtime_; }
@@ -30,6 +30,13 @@ public:
   /// Takes a constant from the namespace `since`.
   bool has(int firstRelease) const { return release().number >= firstRelease; }
   bool hasCallerCheck() const { return has(info(target_).callerCheckSince); }
+
+  /// Whether an object's first word holds its count and flags as well as its class. Some of the
+  /// runtime's shortcuts need that.
+  bool hasPackedIsa() const {
+    return info(target_).family == Family::Arm64 ||
+           (target_ == Target::X86_64 && runtime_.os != Os::Ios);
+  }
 
   /// The bit that marks a tagged pointer. 32-bit targets have none.
   std::uint64_t tagMask() const { return tagMask_; }
@@ -45,11 +52,12 @@ private:
     return release.number >= since::flagDesign ? Design::Flag : Design::ObjectSlot;
   }
 
-  static std::uint64_t tagMaskFor(Target target, Os os) {
+  static std::uint64_t tagMaskFor(Target target, RuntimeChoice runtime) {
     if (info(target).pointerSize < 8)
       return 0;
     // An iOS release on x86-64 is the simulator, which tags as a device does.
-    return target == Target::X86_64 && os != Os::Ios ? 1 : std::uint64_t{1} << 63;
+    const bool isMac = target == Target::X86_64 && runtime.os != Os::Ios;
+    return isMac || runtime.release->number < since::highTagBit ? 1 : std::uint64_t{1} << 63;
   }
 
   Target target_;

@@ -77,9 +77,7 @@ void Pool::append(const PoolEntry& entry) {
 }
 
 std::optional<std::size_t> Pool::depthOf(Address token) const {
-  const bool popsAll = platform_.has(since::poolPlaceholder)
-                           ? token == placeholder
-                           : token == Address::Null && !platform_.has(since::flagDesign);
+  const bool popsAll = platform_.has(since::poolPlaceholder) && token == placeholder;
   // The start of the cold page will do even if it holds no boundary.
   if (popsAll || (pageCount_ > 0 && token == addressOf(0)))
     return 0;
@@ -99,11 +97,11 @@ PoolEntry Pool::take() {
   return entry;
 }
 
-void Pool::finishPop(Address token) {
+void Pool::finishPop() {
   hasPlaceholder_ = false;
   // One empty page is kept behind a page that is at least half full.
   const std::size_t used = entries_.size() - hotPage_ * capacity_;
-  const std::size_t kept = token == Address::Null ? 0 : hotPage_ + (used < capacity_ / 2 ? 1 : 2);
+  const std::size_t kept = hotPage_ + (used < capacity_ / 2 ? 1 : 2);
   pageCount_ = std::min(pageCount_, kept);
 }
 

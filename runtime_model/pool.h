@@ -30,7 +30,7 @@ public:
   /// Removes the newest entry.
   PoolEntry take();
   /// Ends a pop whose entries have all been taken, by freeing pages.
-  void finishPop(Address token);
+  void finishPop();
 
   /// Oldest first.
   const std::vector<PoolEntry>& entries() const { return entries_; }

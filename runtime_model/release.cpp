@@ -23,6 +23,7 @@ struct Export {
 constexpr Export newerExports[] = {
     {"objc_setProperty_*", 532}, {"objc_alloc", 551},
     {"objc_allocWithZone", 551}, {"objc_unsafeClaimAutoreleasedReturnValue", 680},
+    {"objc_initWeakOrNil", 680}, {"objc_storeWeakOrNil", 680},
     {"objc_alloc_init", 750}, // From the update 10.14.4, for which the row stands too.
     {"objc_opt_*", 779},         {"objc_claimAutoreleasedReturnValue", 866},
     {"objc_retain_x*", 866},     {"objc_release_x*", 866},

@@ -39,10 +39,14 @@ std::span<const Release> releases();
 namespace since {
 inline constexpr int poolMadeOnDemand = 551;
 inline constexpr int largePoolPages = 646;
+inline constexpr int highTagBit = 646;
 inline constexpr int flagDesign = 680;
 inline constexpr int poolPlaceholder = 706;
 inline constexpr int smallPoolPages = 779;
+inline constexpr int classesUseRootCounting = 779;
+inline constexpr int associationsTailCall = 779;
 inline constexpr int coalescing = 818;
+inline constexpr int zeroMeansDeallocating = 818;
 inline constexpr int eagerBinding = 838;
 inline constexpr int classesStayOutOfPool = 838;
 inline constexpr int returnAddressDesign = 866;

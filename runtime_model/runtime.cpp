@@ -61,7 +61,11 @@ Runtime::Subject Runtime::lookCloser(ObjectRef value, ProblemKind ifFreed) {
     return {Kind::Bad};
   }
   switch (guest_.identify(value)) {
-  case Stranger::Class: return {Kind::Class};
+  case Stranger::Class:
+    // Otherwise it is sent each message, and NSObject's class methods ignore them.
+    return {platform_.has(since::classesUseRootCounting) && platform_.hasPackedIsa()
+                ? Kind::Class
+                : Kind::Constant};
   case Stranger::Constant: return {Kind::Constant};
   case Stranger::Adopted: return {Kind::Counted, objects_.find(value)};
   case Stranger::Invalid: break;
@@ -143,6 +147,8 @@ Address Runtime::pushPool() {
 }
 
 void Runtime::popPool(Address token) {
+  if (token == Address::Null && platform_.design() == Design::ObjectSlot)
+    return;
   while (releaseSlot(Reason::ReleasedByPop)) {
   }
   if (halt_)
@@ -155,7 +161,7 @@ void Runtime::popPool(Address token) {
   drainTo(*depth);
   if (halt_)
     return;
-  pool_.finishPop(token);
+  pool_.finishPop();
   ledger_.emit(EventKind::Popped, nullptr);
 }
 

@@ -2,8 +2,8 @@
 //
 // runtime.cpp counts references and runs the pool. handshake.cpp holds the three designs.
 //
-// A program's mistake is a result. It is written down, `halt()` says whether the real process would
-// have died of it, and from then on every call here does nothing.
+// A program's mistake is a result. It is written down, `halt()` says whether it ends the run, and
+// from then on every call here does nothing.
 #pragma once
 
 #include "elision/runtime_model/guest.h"

@@ -15,6 +15,14 @@ bool namesFunction(const std::string& label) {
   return !isUpper(label.front()) && !label.starts_with("loc_");
 }
 
+/// People write `bl _objc_msgSend$setYear:` as tools show it. LLVM needs quotes around the colon.
+Statement withSelectorQuoted(Statement statement) {
+  const StringRef name = statement.operands();
+  if (name.starts_with("_objc_msgSend$") && name.ends_with(":"))
+    statement.code = fmt::format("{} \"{}\"", statement.keyword(), name.str());
+  return statement;
+}
+
 } // namespace
 
 Assembler::Assembler(const std::string& path, Target target, bool intelSyntax)
@@ -103,7 +111,7 @@ void Assembler::addCode(const Statement& statement, std::uint32_t line, bool ins
 
   const Mark start = backend_.mark();
   if (statement.bytes.empty())
-    backend_.assemble(statement);
+    backend_.assemble(withSelectorQuoted(statement));
   else
     backend_.appendBytes(statement.bytes);
   if (statement.continues && !extents_.empty()) {

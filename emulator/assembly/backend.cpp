@@ -41,8 +41,8 @@ struct LlvmTarget {
 constexpr LlvmTarget llvmTargets[] = {{"arm64-apple-ios", "", "+all"},
                                       {"arm64e-apple-ios", "", "+all"},
                                       {"arm64_32-apple-watchos", "", "+all"},
-                                      {"armv7-apple-ios", "swift", ""},
-                                      {"thumbv7-apple-ios", "swift", ""},
+                                      {"armv7-apple-ios", "swift", "+neon"},
+                                      {"thumbv7-apple-ios", "swift", "+neon"},
                                       {"x86_64-apple-macos", "", ""},
                                       {"i386-apple-macos", "", ""}};
 

@@ -2,11 +2,10 @@
 
 #include "elision/emulator/assembly/limits.h"
 #include "elision/emulator/assembly/words.h"
+#include "elision/emulator/files.h"
 #include "elision/emulator/input_error.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/ArrayRef.h>
-#include <llvm/Support/ConvertUTF.h>
 
 #include <algorithm>
 
@@ -53,13 +52,9 @@ std::string plainLine(StringRef line) {
 } // namespace
 
 std::vector<std::string> splitLines(const std::string& path, std::string_view content) {
-  std::string converted;
-  const llvm::ArrayRef<char> bytes(content.data(), content.size());
-  if (llvm::hasUTF16ByteOrderMark(bytes) && llvm::convertUTF16ToUTF8String(bytes, converted))
-    content = converted;
-
+  const std::string text = asUtf8(content);
   std::vector<std::string> lines;
-  for (StringRef rest = content; !rest.empty();) {
+  for (StringRef rest = text; !rest.empty();) {
     const StringRef line = rest.take_front(rest.find_first_of("\r\n"));
     rest = rest.drop_front(line.size());
     if (!rest.consume_front("\r\r\n") && !rest.consume_front("\r\n"))

@@ -97,10 +97,23 @@ void relocateThumbBranch(Fixup& fixup, const Relocation& record) {
                   (displacement >> 12 & 0x3ff) | (displacement & 0xffe) << 15);
 }
 
+/// An assembler sets the Thumb bit only for an external function. The rest is left to the linker.
+std::uint32_t thumbBitOf(Fixup& fixup, const Relocation& record, std::uint32_t inObject) {
+  const auto moved = static_cast<std::uint32_t>(inObject + fixup.slide(record));
+  return fixup.isThumbFunction(Address{moved}).value_or(false) ? 1 : 0;
+}
+
+/// The distance from the address in `pair` to that in `record`, which is `value` in the object.
+std::uint32_t resolveDifference(Fixup& fixup, const Relocation& record, const Relocation& pair,
+                                std::uint32_t value) {
+  return (value + fixup.slide(record) - fixup.slide(pair)) |
+         thumbBitOf(fixup, record, record.referent);
+}
+
 /// An assembler may have set the Thumb bit in the addend already.
 std::uint32_t resolvePointer(Fixup& fixup, const Relocation& record, std::uint32_t value) {
   if (!record.external)
-    return value + fixup.slide(record);
+    return (value + fixup.slide(record)) | thumbBitOf(fixup, record, value);
   const Address symbol = fixup.symbol(record);
   const bool thumb = (bits(symbol) & 1) != 0 && fixup.isThumbFunction(symbol - 1).value_or(false);
   return thumb ? (low32(symbol - 1) + value) | 1 : low32(symbol) + value;
@@ -117,7 +130,7 @@ void relocateHalf(Fixup& fixup, const Relocation& record, const Relocation& pair
   const std::uint32_t other = pair.offset & 0xffff;
   std::uint32_t value = isHigh ? half << 16 | other : other << 16 | half;
   if (record.type == llvm::MachO::ARM_RELOC_HALF_SECTDIFF)
-    value += fixup.slide(record) - fixup.slide(pair);
+    value = resolveDifference(fixup, record, pair, value);
   else
     value = resolvePointer(fixup, record, value);
   value = isHigh ? value >> 16 : value & 0xffff;
@@ -137,7 +150,11 @@ std::size_t relocate(Fixup& fixup, std::span<const Relocation> records) {
                 resolvePointer(fixup, record, fixup.load(record, record.width())));
     return 1;
   case ARM_RELOC_SECTDIFF:
-  case ARM_RELOC_LOCAL_SECTDIFF: return fixup.applySectionDifference(records);
+  case ARM_RELOC_LOCAL_SECTDIFF:
+    fixup.store(record, record.width(),
+                resolveDifference(fixup, record, fixup.partner(records, ARM_RELOC_PAIR),
+                                  fixup.load(record, record.width())));
+    return 2;
   case ARM_RELOC_BR24: relocateArmBranch(fixup, record); return 1;
   case ARM_THUMB_RELOC_BR22: relocateThumbBranch(fixup, record); return 1;
   case ARM_RELOC_HALF:

@@ -66,7 +66,7 @@ public:
 
   /// A SUBTRACTOR and its UNSIGNED, as both 64-bit instruction sets have them: S2 - S1 + A.
   std::size_t applySubtraction(std::span<const Relocation> records);
-  /// A SECTDIFF and its PAIR, as both 32-bit ones have them: the difference of two moved addresses.
+  /// A SECTDIFF and its PAIR, as i386 has them: the difference of two moved addresses.
   std::size_t applySectionDifference(std::span<const Relocation> records);
 };
 

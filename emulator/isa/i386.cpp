@@ -57,7 +57,7 @@ Isa makeI386() {
   return {
       .architecture = UC_ARCH_X86,
       .mode = UC_MODE_32,
-      .model = -1,
+      .model = UC_CPU_X86_HASWELL,
       .setup = {{Register{UC_X86_REG_FPCW}, 0x37f}, {Register{UC_X86_REG_FPTAG}, 0xffff}},
       .convention = {.registerSize = 4,
                      .result = eax,

@@ -52,7 +52,7 @@ struct SelectorStub {
 };
 
 struct Isa {
-  /// Unicorn's architecture, mode and CPU model (negative for its default).
+  /// Unicorn's architecture, mode and CPU model.
   int architecture;
   int mode;
   int model;

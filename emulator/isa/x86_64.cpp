@@ -72,7 +72,7 @@ Isa makeX86_64() {
   return {
       .architecture = UC_ARCH_X86,
       .mode = UC_MODE_64,
-      .model = -1,
+      .model = UC_CPU_X86_HASWELL,
       .convention = {.registerSize = 8,
                      .arguments = registers({UC_X86_REG_RDI, UC_X86_REG_RSI, UC_X86_REG_RDX,
                                              UC_X86_REG_RCX, UC_X86_REG_R8, UC_X86_REG_R9}),

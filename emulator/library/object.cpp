@@ -49,14 +49,32 @@ void retainAtRoot(Machine& m) {
 void autoreleaseAtRoot(Machine& m) {
   const ObjectRef object = self(m);
   // Constants ignore the message, and the model knows how to say so.
-  const bool isConstant =
-      m.runtime.use(object) == nullptr && m.classes.at(addressOf(object)) == nullptr;
+  const bool isConstant = m.runtime.use(object) == nullptr;
   returnThroughOffer(m, isConstant ? Offer::Autorelease : Offer::AutoreleaseMessage, object);
 }
 
 void countAtRoot(Machine& m) {
   const Object* object = m.runtime.use(self(m));
-  m.frame.result(object != nullptr ? object->retainCount : ~std::uint64_t{0});
+  if (object == nullptr)
+    m.frame.result(~std::uint64_t{0});
+  else if (object->life != Life::Deallocating)
+    m.frame.result(object->retainCount);
+  else if (m.platform.has(since::zeroMeansDeallocating) && m.platform.hasPackedIsa())
+    m.frame.result(0);
+  else // The last release set a flag and left the count alone.
+    m.frame.result(object->retainCount + 1);
+}
+
+bool isDeallocating(Machine& m) {
+  const Object* object = m.runtime.use(self(m));
+  return object != nullptr && object->life == Life::Deallocating;
+}
+
+void tryRetain(Machine& m) {
+  const bool may = !isDeallocating(m);
+  if (may)
+    m.runtime.rootRetain(self(m));
+  m.frame.result(may);
 }
 
 void returnDescent(Machine& m, const Class& cls) {
@@ -126,6 +144,7 @@ constexpr LibraryRow objectTable[] = {
     {"+[NSObject allocWithZone:]", allocateInstance},
     {"+[NSObject new]",
      [](Machine& m) { m.frame.result(sendMessage(m, sendMessage(m, self(m), "alloc"), "init")); }},
+    {"+[NSObject autorelease]", returnSelf},
     {"+[NSObject copy]", returnSelf},
     {"+[NSObject copyWithZone:]", returnSelf},
     {"+[NSObject isSubclassOfClass:]", [](Machine& m) { returnDescent(m, plainClass(m)); }},
@@ -138,6 +157,11 @@ constexpr LibraryRow objectTable[] = {
     {"-[NSObject release]", [](Machine& m) { m.runtime.rootRelease(self(m)); }},
     {"-[NSObject autorelease]", autoreleaseAtRoot},
     {"-[NSObject retainCount]", countAtRoot},
+    {"-[NSObject _tryRetain]", tryRetain},
+    {"-[NSObject _isDeallocating]", [](Machine& m) { m.frame.result(isDeallocating(m)); }},
+    {"-[NSObject retainWeakReference]", [](Machine& m) { tailSend(m, self(m), "_tryRetain"); }},
+    {"-[NSObject allowsWeakReference]",
+     [](Machine& m) { m.frame.result(!asksYes(m, self(m), "_isDeallocating")); }},
     {"-[NSObject class]", [](Machine& m) { returnClass(m, &plainClass(m)); }},
     {"-[NSObject superclass]", [](Machine& m) { returnClass(m, plainClass(m).superclass); }},
     {"-[NSObject isKindOfClass:]", [](Machine& m) { returnDescent(m, receiverClass(m)); }},

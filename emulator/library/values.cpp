@@ -109,8 +109,7 @@ void enumerate(Machine& machine, const ObjectList& list, Address mutations) {
 }
 
 bool areEqual(Machine& machine, ObjectRef first, ObjectRef second) {
-  return first == second ||
-         (bits(sendMessage(machine, first, "isEqual:", bits(second))) & 0xff) != 0;
+  return first == second || asksYes(machine, first, "isEqual:", bits(second));
 }
 
 } // namespace elision

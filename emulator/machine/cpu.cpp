@@ -35,8 +35,7 @@ Cpu::Cpu(const Isa& isa) {
   uc_engine* opened = nullptr;
   check(uc_open(static_cast<uc_arch>(isa.architecture), static_cast<uc_mode>(isa.mode), &opened));
   engine_.reset(opened);
-  if (isa.model >= 0)
-    check(uc_ctl_set_cpu_model(engine(), isa.model));
+  check(uc_ctl_set_cpu_model(engine(), isa.model));
   // Unicorn ends the process if it cannot have its buffer. This throws instead.
   Mapping{translationBufferSize};
 #if ELISION_HAS_VIRTUAL_TLB

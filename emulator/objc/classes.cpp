@@ -150,9 +150,22 @@ Traits Classes::traitsOf(Class& cls) {
       .needsDealloc = hasOtherRoot || overrides(cls, "dealloc") || overrides(cls, ".cxx_destruct")};
 }
 
+void Classes::construct(ObjectRef object, const Class& cls) {
+  const Selector constructor = selector(".cxx_construct");
+  std::vector<Method> methods;
+  for (const Class* each = &cls; each != nullptr; each = each->superclass)
+    if (const auto found = each->methods.find(constructor); found != each->methods.end())
+      methods.push_back(found->second);
+  std::ranges::reverse(methods);
+  for (Method& method : methods)
+    machine_.executor().call(implementationOf(method), {bits(object), bits(constructor)});
+}
+
 ObjectRef Classes::instantiate(Class& cls, std::uint32_t extraBytes) {
-  if (!cls.traits) [[unlikely]]
+  if (!cls.traits) [[unlikely]] {
     cls.traits = traitsOf(cls);
+    cls.constructs = overrides(cls, ".cxx_construct");
+  }
   const std::uint32_t size = std::max(cls.instanceSize + extraBytes, ObjectTable::granule);
   const ObjectRef object = machine_.runtime.allocate(cls.address, size, *cls.traits);
   machine_.checkHalt();
@@ -163,6 +176,8 @@ ObjectRef Classes::instantiate(Class& cls, std::uint32_t extraBytes) {
   std::memcpy(bytes, start, sizeof start);
   if (size > sizeof start)
     std::memset(bytes + sizeof start, 0, (size - 1) / sizeof start * sizeof start);
+  if (cls.constructs) [[unlikely]]
+    construct(object, cls);
   return object;
 }
 

@@ -46,6 +46,8 @@ struct Class {
   /// It has been sent +initialize. Kept on the class, not on the metaclass.
   bool initialised = false;
   std::optional<Traits> traits;
+  /// It or a superclass has C++ instance variables to construct. Known once `traits` is.
+  bool constructs = false;
 
   bool descendsFrom(const Class& ancestor) const;
 };
@@ -95,6 +97,7 @@ public:
 
 private:
   [[gnu::noinline]] Traits traitsOf(Class& cls);
+  [[gnu::noinline]] void construct(ObjectRef object, const Class& cls);
   Class* makeLibraryClass(std::string_view name);
 
   Machine& machine_;

@@ -77,7 +77,7 @@ void shortcut(Machine& m, std::string_view selector) {
 }
 
 void predicateShortcut(Machine& m, std::string_view selector) {
-  m.frame.result(bits(sendMessage(m, m.frame.object(0), selector, m.frame.word(1))) & 0xff);
+  m.frame.result(asksYes(m, m.frame.object(0), selector, m.frame.word(1)));
 }
 
 constexpr LibraryRow messagingTable[] = {

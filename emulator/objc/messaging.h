@@ -16,4 +16,10 @@ ObjectRef sendMessage(Machine& machine, ObjectRef receiver, std::string_view sel
 /// Makes the current call a send of a message with no arguments, with the same return address.
 void tailSend(Machine& machine, ObjectRef receiver, std::string_view selector);
 
+/// Sends a message that returns a BOOL, which fills only the low byte of its register.
+inline bool asksYes(Machine& machine, ObjectRef receiver, std::string_view selector,
+                    std::uint64_t argument = 0) {
+  return (bits(sendMessage(machine, receiver, selector, argument)) & 0xff) != 0;
+}
+
 } // namespace elision

@@ -75,10 +75,20 @@ void getAssociation(Machine& m) {
   if (const auto owner = table.find(m.frame.object(0)); owner != table.end())
     if (const auto found = owner->second.find(m.frame.pointer(1)); found != owner->second.end())
       association = found->second;
-  if (association.isAtomic)
-    returnThroughOffer(m, Offer::Autorelease, m.runtime.retain(association.value));
-  else
+  if (!association.isAtomic) {
     m.frame.result(association.value);
+    return;
+  }
+  const ObjectRef value = m.runtime.retain(association.value);
+  if (m.platform.has(since::associationsTailCall)) {
+    returnThroughOffer(m, Offer::Autorelease, value);
+    return;
+  }
+  // The offer returns into this function, so that is the code which it reads.
+  if (m.runtime.offer(Offer::Autorelease, value, m.runtime.ledger().function()) ==
+      Sequel::SendAutorelease)
+    sendMessage(m, value, "autorelease");
+  m.frame.result(value);
 }
 
 constexpr LibraryRow propertyTable[] = {

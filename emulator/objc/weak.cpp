@@ -1,5 +1,6 @@
 // Weak variables. Each is registered with its object, and is set to nil when that is freed.
 #include "elision/emulator/library/library.h"
+#include "elision/emulator/objc/messaging.h"
 
 namespace elision {
 namespace {
@@ -10,12 +11,21 @@ void forgetWeakVariable(Machine& m, Address variable) {
     found->second.erase(variable);
 }
 
+/// A class that counts for itself is the only one to know whether an object is still alive.
+bool answers(Machine& m, const Object& object, std::string_view selector) {
+  return object.traits.customCounting &&
+         m.classes.findMethod(*m.classes.at(object.cls), m.classes.selector(selector)) != nullptr;
+}
+
 ObjectRef assignWeak(Machine& m, Address variable, ObjectRef value, bool toleratesDealloc) {
   const Object* object = m.runtime.use(value);
   m.checkHalt();
-  if (object != nullptr && object->life == Life::Deallocating) {
+  if (object != nullptr &&
+      (answers(m, *object, "allowsWeakReference") ? !asksYes(m, value, "allowsWeakReference")
+                                                  : object->life == Life::Deallocating)) {
     if (!toleratesDealloc)
-      fault("cannot form a weak reference to an object that is being deallocated");
+      fault("cannot form a weak reference to an object that is being deallocated, or that "
+            "allows none");
     value = ObjectRef::Nil;
   } else if (object != nullptr) {
     requireDealloc(m, value);
@@ -36,6 +46,8 @@ void storeWeak(Machine& m) {
 ObjectRef loadWeakRetained(Machine& m, Address variable) {
   const ObjectRef value = m.memory.object(variable);
   const Object* object = m.runtime.use(value);
+  if (object != nullptr && answers(m, *object, "retainWeakReference"))
+    return asksYes(m, value, "retainWeakReference") ? value : ObjectRef::Nil;
   if (object != nullptr && object->life == Life::Deallocating)
     return ObjectRef::Nil;
   m.runtime.rootRetain(value);

@@ -23,7 +23,7 @@ constexpr OsVersion never{100};
 constexpr Deployment deployments[] = {
     {"arm64", {7}, {11}, ""},          {"arm64e", {14}, {11}, ""},
     {"arm64_32", never, never, ""},    {"armv7", {5}, never, ""},
-    {"thumbv7", {5}, never, ""},       {"x86_64", {7}, {10, 7}, "-simulator"},
+    {"armv7", {5}, never, ""},         {"x86_64", {7}, {10, 7}, "-simulator"},
     {"i386", {5}, never, "-simulator"}};
 
 std::string dotted(OsVersion version) {

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "elision/tools/cli/command.h"
-
-namespace elision {
-
-Command scanCommand();
-
-} // namespace elision
