@@ -1,0 +1,129 @@
+#include "elision/scenarios/catalog.h"
+
+#include "elision/emulator/embedded_file.h"
+#include "elision/scenarios/document.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringRef.h>
+
+namespace elision {
+
+std::span<const EmbeddedFile> catalogFiles();
+
+namespace {
+
+namespace fs = std::filesystem;
+
+InputFile catalogFile(const std::string& path) {
+  return {path, std::string(std::ranges::find(catalogFiles(), path, &EmbeddedFile::path)->content)};
+}
+
+Folder catalogFolder(const std::string& name) {
+  Folder folder{
+      name, {}, [name](const std::string& file) { return catalogFile(name + '/' + file); }};
+  for (const EmbeddedFile& file : catalogFiles())
+    if (llvm::StringRef path = file.path; path.consume_front(name + '/'))
+      folder.fileNames.push_back(path.str());
+  return folder;
+}
+
+bool isScenarioFile(const fs::path& path) {
+  std::error_code error;
+  return llvm::StringRef(path.filename().string()).equals_insensitive(scenarioFileName) &&
+         fs::is_regular_file(path, error);
+}
+
+std::vector<fs::directory_entry> entriesOf(const fs::path& folder) {
+  try {
+    std::vector<fs::directory_entry> entries(fs::directory_iterator(folder.empty() ? "." : folder),
+                                             {});
+    std::ranges::sort(entries);
+    return entries;
+  } catch (const fs::filesystem_error& error) {
+    throw InputError(folder, error.code().message());
+  }
+}
+
+Folder diskFolder(const fs::path& path) {
+  Folder folder{fs::absolute(path / "x").lexically_normal().parent_path().filename(),
+                {},
+                [path](const std::string& file) { return readInput(path / file); }};
+  std::error_code error;
+  for (const fs::directory_entry& entry : entriesOf(path))
+    if (entry.is_regular_file(error))
+      folder.fileNames.push_back(entry.path().filename());
+  return folder;
+}
+
+void collectScenarios(const fs::path& path, std::vector<Folder>& found) {
+  if (isScenarioPath(path))
+    found.push_back(diskFolder(path));
+  // A link is followed to a scenario, but no further: it may lead in a circle.
+  std::error_code error;
+  for (const fs::directory_entry& entry : entriesOf(path)) {
+    if (!entry.is_directory(error) || entry.path().filename().string().starts_with('.'))
+      continue;
+    if (!entry.is_symlink(error))
+      collectScenarios(entry.path(), found);
+    else if (isScenarioPath(entry.path()))
+      found.push_back(diskFolder(entry.path()));
+  }
+}
+
+} // namespace
+
+std::vector<Chapter> course() {
+  constexpr std::string_view topKeys[] = {"chapter"};
+  constexpr std::string_view chapterKeys[] = {"title", "introduction", "scenarios"};
+  const InputFile file = catalogFile("course.toml");
+  const toml::table parsed = document::parse(file);
+  std::vector<Chapter> chapters;
+  for (const document::Value& value :
+       document::Table({file.path, "", parsed}, topKeys).require("chapter").list()) {
+    const document::Table table(value, chapterKeys);
+    chapters.push_back({table.require("title").text(), table.require("introduction").text()});
+    for (const document::Value& name : table.require("scenarios").list())
+      chapters.back().scenarios.push_back(name.text());
+  }
+  return chapters;
+}
+
+std::vector<std::string> catalogNames() {
+  std::vector<std::string> names;
+  for (const Chapter& chapter : course())
+    names.insert(names.end(), chapter.scenarios.begin(), chapter.scenarios.end());
+  return names;
+}
+
+bool isScenarioPath(const std::string& path) {
+  std::error_code error;
+  if (!fs::is_directory(path, error))
+    return isScenarioFile(path);
+  return std::ranges::any_of(entriesOf(path), isScenarioFile, &fs::directory_entry::path);
+}
+
+Folder findScenario(const std::string& pathOrName) {
+  if (isScenarioPath(pathOrName))
+    return diskFolder(isScenarioFile(pathOrName) ? fs::path(pathOrName).parent_path()
+                                                 : fs::path(pathOrName));
+  if (Folder folder = catalogFolder(llvm::StringRef(pathOrName).lower()); !folder.fileNames.empty())
+    return folder;
+  std::error_code error;
+  if (fs::exists(pathOrName, error))
+    throw InputError(pathOrName, fmt::format("this is no scenario, which is a folder with a {}",
+                                             scenarioFileName));
+  const std::vector<std::string> names = catalogNames();
+  const std::vector<std::string_view> known(names.begin(), names.end());
+  throw InputError(pathOrName,
+                   fmt::format("no such file or scenario{}; 'elision list' shows the catalog",
+                               suggestion(pathOrName, known)));
+}
+
+std::vector<Folder> findScenarios(const std::string& pathOrName) {
+  std::vector<Folder> found;
+  if (std::error_code error; fs::is_directory(pathOrName, error))
+    collectScenarios(pathOrName, found);
+  return found.empty() ? std::vector{findScenario(pathOrName)} : found;
+}
+
+} // namespace elision

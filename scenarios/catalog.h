@@ -1,0 +1,27 @@
+// Where scenarios come from: the catalog that is compiled into the program, and users' folders.
+#pragma once
+
+#include "elision/scenarios/scenario.h"
+
+namespace elision {
+
+struct Chapter {
+  std::string title;
+  std::string introduction;
+  std::vector<std::string> scenarios;
+};
+
+/// The catalog in teaching order.
+std::vector<Chapter> course();
+/// The names of its scenarios, in that order.
+std::vector<std::string> catalogNames();
+
+/// Whether a path is a scenario's folder or its scenario.toml.
+bool isScenarioPath(const std::string& path);
+
+/// The scenario at a path, or else the one in the catalog with that name. Throws InputError.
+Folder findScenario(const std::string& pathOrName);
+/// The same, but a folder may also hold scenarios at any depth.
+std::vector<Folder> findScenarios(const std::string& pathOrName);
+
+} // namespace elision

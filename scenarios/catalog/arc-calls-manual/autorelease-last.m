@@ -1,0 +1,6 @@
+// -fno-objc-arc
+#import <Foundation/Foundation.h>
+
+id makeThing(void) {
+  return [[NSObject new] autorelease];
+}

@@ -1,0 +1,14 @@
+_main:
+    pushq %rbp
+    callq _make
+    movq  %rax, %rdi                                # the check wants this move, then this call
+    callq _objc_unsafeClaimAutoreleasedReturnValue
+    popq  %rbp
+    retq
+
+_make:
+    pushq %rbp
+    callq _elision_new                              # a new object, at +1
+    popq  %rbp
+    movq  %rax, %rdi
+    jmp   _objc_autoreleaseReturnValue              # the offer, as a tail call

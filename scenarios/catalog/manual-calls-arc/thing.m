@@ -1,0 +1,5 @@
+#import <Foundation/Foundation.h>
+
+id makeThing(void) {
+  return [NSObject new];
+}

@@ -1,0 +1,22 @@
+_main:
+    push  {r7, lr}
+    bl    _middle
+    mov   r7, r7                                    @ the marker
+    bl    _objc_retainAutoreleasedReturnValue       @ the accept
+    bl    _objc_release
+    pop   {r7, lr}
+    bx    lr
+
+_middle:
+    push  {r7, lr}
+    bl    _make
+    mov   r7, r7                                    @ the marker
+    bl    _objc_retainAutoreleasedReturnValue
+    pop   {r7, lr}
+    b     _objc_autoreleaseReturnValue              @ the second offer
+
+_make:
+    push  {r7, lr}
+    bl    _elision_new                              @ a new object, at +1
+    pop   {r7, lr}
+    b     _objc_autoreleaseReturnValue              @ the offer, as a tail call

@@ -1,0 +1,25 @@
+_main:
+    pushq %rbp
+    callq _middle
+    movq  %rax, %rdi                                # the check wants this move, then this call
+    callq _objc_retainAutoreleasedReturnValue       # the accept
+    movq  %rax, %rdi
+    callq _objc_release
+    popq  %rbp
+    retq
+
+_middle:
+    pushq %rbp
+    callq _make
+    movq  %rax, %rdi                                # the check wants this move, then this call
+    callq _objc_retainAutoreleasedReturnValue
+    popq  %rbp
+    movq  %rax, %rdi
+    jmp   _objc_autoreleaseReturnValue              # the second offer
+
+_make:
+    pushq %rbp
+    callq _elision_new                              # a new object, at +1
+    popq  %rbp
+    movq  %rax, %rdi
+    jmp   _objc_autoreleaseReturnValue              # the offer, as a tail call

@@ -1,0 +1,15 @@
+_main:
+    stp   x29, x30, [sp, #-16]!
+    bl    _make
+    mov   x29, x29                                  // the marker
+    bl    _objc_retainAutoreleasedReturnValue       // the accept
+    bl    _objc_release
+    ldp   x29, x30, [sp], #16
+    ret
+
+_make:
+    stp   x29, x30, [sp, #-16]!
+    bl    _elision_new
+    bl    _objc_autoreleaseReturnValue              // a call, where a jump is needed
+    ldp   x29, x30, [sp], #16
+    ret

@@ -1,0 +1,13 @@
+_main:
+    push  {r4, r5, r7, lr}
+    bl    _objc_autoreleasePoolPush
+    mov   r4, r0
+    bl    _elision_new
+    bl    _objc_autorelease
+    bl    _objc_retainAutorelease                   @ the same object again
+    bl    _objc_retainAutorelease
+    bl    __objc_autoreleasePoolPrint
+    mov   r0, r4
+    bl    _objc_autoreleasePoolPop
+    pop   {r4, r5, r7, lr}
+    bx    lr

@@ -1,0 +1,13 @@
+_main:
+    stp   x29, x30, [sp, #-16]!
+    bl    _make
+    bl    _objc_claimAutoreleasedReturnValue        // no marker
+    bl    _objc_release
+    ldp   x29, x30, [sp], #16
+    ret
+
+_make:
+    stp   x29, x30, [sp, #-16]!
+    bl    _elision_new                              // a new object, at +1
+    ldp   x29, x30, [sp], #16
+    b     _objc_autoreleaseReturnValue              // the offer, as a tail call

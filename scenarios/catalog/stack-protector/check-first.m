@@ -1,0 +1,6 @@
+// -fstack-protector-all
+#import <Foundation/Foundation.h>
+
+id makeThing(void) {
+  return [NSObject new];
+}

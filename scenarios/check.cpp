@@ -1,0 +1,132 @@
+#include "elision/scenarios/check.h"
+
+#include "elision/emulator/input_error.h"
+#include "elision/emulator/names.h"
+
+namespace elision {
+namespace {
+
+/// What became of one run. Neither is set if it was cancelled.
+struct RunVerdict {
+  std::optional<Finding> finding;
+  std::string error;
+};
+
+/// The other half of a series.
+struct PlannedCase {
+  std::size_t scenario;
+  const Expectation* expectation;
+  CheckedCase checked;
+  std::vector<RunVerdict> verdicts;
+};
+
+struct Plan {
+  std::vector<Series> series;
+  std::vector<PlannedCase> cases;
+
+  void add(std::size_t scenario, const Expectation& expectation, const Variant& variant,
+           const CheckOptions& options) {
+    const std::vector<RuntimeChoice> runtimes = !expectation.runtimes.empty() ? expectation.runtimes
+                                                : variant.namesRuntime
+                                                    ? std::vector{variant.job.run.runtime}
+                                                    : parseRuntimes("..");
+    for (const Target target : variant.targets) {
+      Job job = variant.jobFor(target);
+      if (options.adjust)
+        options.adjust(job);
+      const bool hasSource = job.hasSource();
+      const bool hasLevels = hasSource && !expectation.optimisations.empty();
+      for (const std::string& level :
+           hasLevels ? expectation.optimisations : std::vector{job.build.optimisation}) {
+        job.build.optimisation = level;
+        series.push_back({job, runtimes});
+        cases.push_back({scenario,
+                         &expectation,
+                         {expectation.line, variant.name, target, hasSource ? level : ""},
+                         std::vector<RunVerdict>(runtimes.size())});
+      }
+    }
+  }
+};
+
+std::vector<Comparison> compareAll(const Expectation& expectation, const Attempt& attempt) {
+  if (expectation.refusal || !attempt.run) {
+    const bool holds = expectation.refusal && !attempt.run &&
+                       attempt.refusal.find(*expectation.refusal) != std::string::npos;
+    const std::string expected =
+        expectation.refusal ? spellString(*expectation.refusal) : "it launches";
+    return {{"refused", expected,
+             holds         ? expected
+             : attempt.run ? "it launches"
+                           : attempt.refusal,
+             holds}};
+  }
+  std::vector<Comparison> comparisons;
+  for (const Claim& claim : expectation.claims)
+    if (Comparison comparison = compare(claim, *attempt.run); !claim.implied || !comparison.holds)
+      comparisons.push_back(std::move(comparison));
+  return comparisons;
+}
+
+void gather(PlannedCase& planned, CheckedScenario& scenario) {
+  std::vector<Finding>& findings = planned.checked.findings;
+  for (RunVerdict& verdict : planned.verdicts) {
+    if (scenario.error.empty())
+      scenario.error = verdict.error;
+    if (!verdict.finding) {
+      scenario.missedRuns += verdict.error.empty() ? 1 : 0;
+      continue;
+    }
+    Finding& finding = *verdict.finding;
+    ++scenario.runs;
+    scenario.failedRuns += finding.holds() ? 0 : 1;
+    if (!findings.empty() && findings.back().last.release + 1 == finding.first.release &&
+        findings.back().last.os == finding.first.os &&
+        findings.back().comparisons == finding.comparisons)
+      findings.back().last = finding.last;
+    else
+      findings.push_back(std::move(finding));
+  }
+  if (!findings.empty())
+    scenario.cases.push_back(std::move(planned.checked));
+}
+
+} // namespace
+
+std::vector<CheckedScenario> checkScenarios(std::span<const Folder> folders,
+                                            const CheckOptions& options) {
+  std::vector<CheckedScenario> results(folders.size());
+  std::vector<Scenario> scenarios(folders.size());
+  Plan plan;
+  for (std::size_t index = 0; index < folders.size(); ++index) {
+    results[index].name = folders[index].name;
+    try {
+      scenarios[index] = readScenario(folders[index]);
+    } catch (const InputError& error) {
+      results[index].error = error.what();
+    }
+    results[index].path = scenarios[index].path;
+    for (const Expectation& expectation : scenarios[index].expectations)
+      for (const Variant& variant : expectation.variants)
+        plan.add(index, expectation, variant, options);
+  }
+
+  runAll(plan.series, options.batch, [&](const Attempt& attempt) {
+    PlannedCase& planned = plan.cases[attempt.series];
+    RunVerdict& verdict = planned.verdicts[attempt.runtime];
+    if (!attempt.built) {
+      verdict.error = attempt.refusal;
+      return;
+    }
+    const RuntimeChoice runtime = plan.series[attempt.series].runtimes[attempt.runtime];
+    verdict.finding = {runtime, runtime, compareAll(*planned.expectation, attempt)};
+    if (attempt.run && options.explain && !verdict.finding->holds())
+      verdict.finding->explanation = options.explain(*attempt.run);
+  });
+
+  for (PlannedCase& planned : plan.cases)
+    gather(planned, results[planned.scenario]);
+  return results;
+}
+
+} // namespace elision
