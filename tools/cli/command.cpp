@@ -13,7 +13,7 @@ void addFlag(CLI::App& parser, const Flag& flag) {
     parser.add_flag_callback(flag.name, [&flag] { flag.apply(""); }, flag.help);
     return;
   }
-  parser.add_option(flag.name, flag.help)
+  parser.add_option(flag.name + (flag.shortName.empty() ? "" : "," + flag.shortName), flag.help)
       ->type_name(flag.value)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
       ->each(flag.apply);

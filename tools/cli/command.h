@@ -25,6 +25,8 @@ struct Flag {
   std::function<void(const std::string&)> apply;
   /// What completion offers.
   std::vector<std::string> choices;
+  /// "-j", where the name is long.
+  std::string shortName;
 };
 
 struct Arguments {
@@ -40,6 +42,8 @@ struct Command {
   std::string help;
   std::vector<Flag> flags;
   std::function<ExitStatus(const Arguments&)> run;
+  /// Completion then offers the catalog.
+  bool takesScenarios = false;
 };
 
 /// Parses the command line, runs the command that it names and reports any error.

@@ -1,6 +1,5 @@
 #include "elision/emulator/run.h"
-#include "elision/tools/cli/run_command.h"
-#include "elision/tools/cli/scan_command.h"
+#include "elision/tools/cli/commands.h"
 
 int main(int argc, char** argv) {
   using namespace elision;
@@ -9,6 +8,5 @@ int main(int argc, char** argv) {
       (unicornHasFastPath() ? " (fast path: virtual TLB)"
                             : " (slow path: 2.1 stores several times as fast)") +
       "\nCapstone " + capstoneVersion();
-  return static_cast<int>(
-      dispatch({runCommand(), scanCommand()}, version, {argv + 1, argv + argc}));
+  return static_cast<int>(dispatch(allCommands(), version, {argv + 1, argv + argc}));
 }

@@ -1,9 +1,7 @@
-#include "elision/tools/cli/run_command.h"
+#include "elision/tools/cli/commands.h"
 
 #include "elision/emulator/files.h"
-#include "elision/emulator/input_error.h"
-#include "elision/tools/cli/interrupt.h"
-#include "elision/tools/cli/run_flags.h"
+#include "elision/tools/cli/subject.h"
 #include "elision/tools/cli/values.h"
 #include "elision/tools/page/pages.h"
 #include "elision/tools/report/explanation.h"
@@ -11,6 +9,8 @@
 #include "elision/tools/report/text_report.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace elision {
 namespace {
@@ -24,33 +24,33 @@ struct RunRequest {
   std::string page;
 };
 
-Run runWithProgress(std::vector<Unit> units, RunOptions options) {
-  const InterruptGuard interrupt;
-  ProgressLine progress;
-  options.poll = [&](const Progress& done) {
-    progress.show(fmt::format("{}, {}; Ctrl-C reports the run so far",
-                              counted(done.instructions, "instruction"),
-                              counted(done.handshakes, "handshake")));
-    return !InterruptGuard::wasInterrupted();
-  };
-  return run(std::move(units), options);
+std::string introduction(const Subject& subject, const Palette& palette) {
+  std::string text = palette(Tone::Strong, printable(subject.title)) + "\n\n";
+  for (const llvm::StringRef paragraph : llvm::split(subject.lesson, "\n\n"))
+    if (!paragraph.empty())
+      text += wrapped(printableLines(paragraph), 0) + '\n';
+  if (subject.variants.size() == 1)
+    return text;
+  std::vector<std::string> others;
+  for (const Variant& variant : std::span(subject.variants).subspan(1))
+    others.push_back(printable(subject.name) + ':' + variant.name);
+  return text +
+         wrapped(fmt::format("This is the variant '{}'. Run the others as {}.",
+                             subject.variants.front().name, fmt::join(others, ", ")),
+                 0) +
+         '\n';
 }
 
 ExitStatus runOnce(RunRequest& request, const Arguments& arguments) {
-  if (arguments.operands.empty())
-    throw InputError("run needs a file, a scenario, or - for standard input");
   request.flags.clangFlags = arguments.passedOn;
-  std::vector<InputFile> files;
-  files.reserve(arguments.operands.size());
-  for (const std::string& path : arguments.operands)
-    files.push_back(readInput(path));
-  BuildOptions build;
-  RunOptions options;
-  request.flags.applyTo(build, options);
-  options.traceLimit = request.trace ? longestTextTrace : request.page.empty() ? 0 : pageTraceLimit;
+  const Subject subject = openSubject(arguments.operands);
+  Job job = jobOf(subject.variants.front(), request.flags);
+  job.run.traceLimit = request.trace ? longestTextTrace : request.page.empty() ? 0 : pageTraceLimit;
 
-  Run result = runWithProgress(makeUnits(files, build), options);
+  Run result = runWatched(job);
   const Palette palette = Palette::forStandardOutput();
+  if (subject.isScenario() && !request.json)
+    print(introduction(subject, palette));
   if (request.trace && !request.json)
     print(traceAsText(result, palette));
   const std::string report =
@@ -60,7 +60,7 @@ ExitStatus runOnce(RunRequest& request, const Arguments& arguments) {
       result.trace.steps.resize(pageTraceLimit);
       result.trace.capped = true;
     }
-    writeFile(request.page, runPage({files.front().path}, result));
+    writeFile(request.page, runPage({subject.title, subject.lesson}, result));
   }
   print(report);
   const ExitStatus status = exitStatusOf(result);
@@ -76,15 +76,18 @@ ExitStatus runOnce(RunRequest& request, const Arguments& arguments) {
 
 Command runCommand() {
   const auto request = std::make_shared<RunRequest>();
-  std::vector<Flag> flags = request->flags.describe();
+  std::vector<Flag> flags = request->flags.describe(RunFlags::Values::One);
   flags.push_back(
       switchFlag("--trace", "Show every instruction and runtime event", request->trace));
   flags.push_back(switchFlag("--json", "Print the report as JSON", request->json));
-  flags.push_back({"--html", "FILE", "Also write a page that steps through the run",
-                   [request](const std::string& path) { request->page = path; }});
-  return {"run", "FILE... | SCENARIO", "Replay a program once and explain the result",
+  flags.push_back(
+      fileFlag("--html", "Also write a page that steps through the run", request->page));
+  return {"run",
+          "FILE... | SCENARIO",
+          "Replay a program once and explain the result",
           std::move(flags),
-          [request](const Arguments& arguments) { return runOnce(*request, arguments); }};
+          [request](const Arguments& arguments) { return runOnce(*request, arguments); },
+          true};
 }
 
 } // namespace elision

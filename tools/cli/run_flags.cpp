@@ -1,7 +1,11 @@
 #include "elision/tools/cli/run_flags.h"
 
 #include "elision/emulator/input_error.h"
+#include "elision/emulator/names.h"
 #include "elision/tools/cli/values.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace elision {
 namespace {
@@ -20,40 +24,68 @@ std::pair<std::string, StandInKind> parseStandIn(const std::string& text) {
   return {text.substr(0, equals), static_cast<StandInKind>(found - standInKindNames.begin())};
 }
 
+/// Lets a flag take a list, and says so in its help.
+Flag listed(Flag flag, RunFlags::Values values, std::string_view byDefault) {
+  using enum RunFlags::Values;
+  flag.help += values == All    ? fmt::format("; or several, as A,B,C (default: {})", byDefault)
+               : values == Pair ? fmt::format("; or two, as A,B (default: {})", byDefault)
+                                : fmt::format(" (default: {})", byDefault);
+  if (values != One)
+    flag.apply = [apply = std::move(flag.apply)](const std::string& text) {
+      for (const llvm::StringRef item : llvm::split(text, ','))
+        apply(item.trim().str());
+    };
+  return flag;
+}
+
 } // namespace
 
-std::vector<Flag> RunFlags::describe() {
+std::vector<Flag> RunFlags::describe(Values values) {
+  Flag target = targetFlag("The processor", [this](Target one) { targets.push_back(one); });
+  Flag runtime = runtimeFlag("The release, as ios16, macos13 or objc4-866",
+                             [this](RuntimeChoice one) { runtimes.push_back(one); });
+  const bool takesAll = values == Values::All;
+  if (takesAll) {
+    target.apply = [this](const std::string& pattern) {
+      std::ranges::copy(parseTargets(pattern), std::back_inserter(targets));
+    };
+    runtime.help += ", or a range, as ios9..ios16";
+    runtime.apply = [this](const std::string& range) {
+      std::ranges::copy(parseRuntimes(range), std::back_inserter(runtimes));
+    };
+  }
   return {
-      targetFlag("The processor (default: from the input; arm64 for source)",
-                 [this](Target target) { targets.push_back(target); }),
-      runtimeFlag("The release, as ios16, macos13 or objc4-866 (default: the newest)",
-                  [this](RuntimeChoice runtime) { runtimes.push_back(runtime); }),
-      choiceFlag("--binding", "When stubs are bound (default: lazy before objc4-838)",
-                 asChoices(bindingNames),
+      listed(target, values,
+             takesAll ? "all that the input runs on" : "from the input; arm64 for source"),
+      listed(runtime, values, takesAll ? "all" : "the newest"),
+      listed(choiceFlag(
+                 "--binding", "When stubs are bound", asChoices(bindingNames),
                  [this](std::size_t index) { bindings.push_back(static_cast<Binding>(index)); }),
+             values, "lazy before objc4-838"),
       {"--entry", "SYMBOL", "Where to start (default: main, else the first instruction)",
        [this](const std::string& name) { entry = name; }},
-      choiceFlag(
-          "-O", "The optimisation level for source (default: 0)", asChoices(optimisationLevels),
-          [this](std::size_t index) { optimisations.emplace_back(optimisationLevels[index]); }),
+      listed(choiceFlag("-O", "The optimisation level for source", asChoices(optimisationLevels),
+                        [this](std::size_t index) {
+                          optimisations.emplace_back(optimisationLevels[index]);
+                        }),
+             values, takesAll ? "all" : "0"),
       {"--stand-in", "NAME=KIND",
        "What an undefined function or selector returns: autoreleased, retained or void",
        [this](const std::string& text) {
          const auto [name, kind] = parseStandIn(text);
          standIns[name] = kind;
        }},
-      choiceFlag("--objc-stubs", "The form of selector stubs (default: fast)",
-                 asChoices(selectorStubNames),
-                 [this](std::size_t index) {
-                   selectorStubs.push_back(static_cast<SelectorStubs>(index));
-                 }),
+      listed(choiceFlag("--objc-stubs", "The form of selector stubs", asChoices(selectorStubNames),
+                        [this](std::size_t index) {
+                          selectorStubs.push_back(static_cast<SelectorStubs>(index));
+                        }),
+             values, "fast"),
       switchFlag("--strict", "Refuse to invent a stand-in", strict),
       countFlag("--max-steps", "Stop after N instructions (default: 1,000,000,000)", 1,
                 [this](std::uint64_t count) { maxSteps = count; }),
       countFlag("--keep", "Report the first N handshakes and objects in full (default: 1,000)", 0,
                 [this](std::uint64_t count) { keep = count; }),
-      {"--clang", "PATH", "The compiler for source (default: clang-19); its flags follow --",
-       [this](const std::string& path) { clang = path; }},
+      clangFlag([this](const std::string& path) { clang = path; }),
   };
 }
 
@@ -78,10 +110,14 @@ void RunFlags::applyTo(BuildOptions& build, RunOptions& run) const {
   run.keep = keep.value_or(run.keep);
 }
 
-ExitStatus exitStatusOf(const Run& run) {
-  if (run.status == Status::Fault || run.status == Status::Limit)
+ExitStatus exitStatusOf(Status status, bool hasProblems) {
+  if (status == Status::Fault || status == Status::Limit)
     return ExitStatus::Stopped;
-  return run.record.traffic.problems > 0 ? ExitStatus::Failed : ExitStatus::Fine;
+  return hasProblems ? ExitStatus::Failed : ExitStatus::Fine;
+}
+
+ExitStatus exitStatusOf(const Run& run) {
+  return exitStatusOf(run.status, run.record.traffic.problems > 0);
 }
 
 } // namespace elision

@@ -24,12 +24,16 @@ struct RunFlags {
   std::optional<std::string> clang;
   std::vector<std::string> clangFlags;
 
+  /// How many values a command takes of the flags above that are lists.
+  enum class Values { One, Pair, All };
+
   /// They write to this object, which must outlive them.
-  std::vector<Flag> describe();
+  std::vector<Flag> describe(Values values);
   /// Overwrites what was given, with the last value where there are several.
   void applyTo(BuildOptions& build, RunOptions& run) const;
 };
 
+ExitStatus exitStatusOf(Status status, bool hasProblems);
 ExitStatus exitStatusOf(const Run& run);
 
 } // namespace elision

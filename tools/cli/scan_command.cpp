@@ -1,4 +1,4 @@
-#include "elision/tools/cli/scan_command.h"
+#include "elision/tools/cli/commands.h"
 
 #include "elision/emulator/input_error.h"
 #include "elision/tools/cli/values.h"
@@ -124,10 +124,7 @@ Command scanCommand() {
           switchFlag("--json", "Print the report as JSON, with every site", settings->json),
           countFlag("--keep", "How many findings of each cause the text report lists (default: 20)",
                     0, [settings](std::uint64_t count) { settings->keep = count; }),
-          countFlag("--jobs", "How many files to scan at once (default: one for each core)", 1,
-                    [settings](std::uint64_t count) {
-                      settings->options.threads = std::min<std::uint64_t>(count, 256);
-                    }),
+          jobsFlag(settings->options.threads),
       },
       [settings](const Arguments& arguments) { return runScan(*settings, arguments); },
   };

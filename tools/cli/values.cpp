@@ -42,6 +42,28 @@ Flag countFlag(std::string name, std::string help, std::uint64_t least,
   return {std::move(name), "N", std::move(help), std::move(read)};
 }
 
+Flag fileFlag(std::string name, std::string help, std::string& path) {
+  auto read = [name, &path](const std::string& text) {
+    if (text.empty())
+      throw InputError(name + " takes the name of a file");
+    path = text;
+  };
+  return {std::move(name), "FILE", std::move(help), std::move(read)};
+}
+
+Flag jobsFlag(unsigned& threads) {
+  constexpr std::uint64_t most = 256;
+  Flag flag = countFlag("--jobs", "How many threads to use (default: one for each core)", 1,
+                        [&threads](std::uint64_t count) { threads = std::min(count, +most); });
+  flag.shortName = "-j";
+  return flag;
+}
+
+Flag clangFlag(std::function<void(const std::string&)> apply) {
+  return {"--clang", "PATH", "The compiler for source (default: clang-19); its flags follow --",
+          std::move(apply)};
+}
+
 Flag choiceFlag(std::string name, std::string help, std::vector<std::string> choices,
                 std::function<void(std::size_t)> apply) {
   auto read = [name, choices, apply = std::move(apply)](const std::string& text) {

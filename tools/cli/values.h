@@ -11,6 +11,9 @@ Flag runtimeFlag(std::string help, std::function<void(RuntimeChoice)> apply);
 Flag switchFlag(std::string name, std::string help, bool& isSet);
 Flag countFlag(std::string name, std::string help, std::uint64_t least,
                std::function<void(std::uint64_t)> apply);
+Flag fileFlag(std::string name, std::string help, std::string& path);
+Flag jobsFlag(unsigned& threads);
+Flag clangFlag(std::function<void(const std::string&)> apply);
 /// `apply` gets the index of the choice.
 Flag choiceFlag(std::string name, std::string help, std::vector<std::string> choices,
                 std::function<void(std::size_t)> apply);

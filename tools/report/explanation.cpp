@@ -1,5 +1,6 @@
 #include "elision/tools/report/explanation.h"
 
+#include "elision/emulator/assembly/statement.h"
 #include "elision/tools/report/terminal.h"
 
 #include <fmt/format.h>
@@ -15,7 +16,11 @@ std::string sentence(std::string text) {
 
 /// "`bl _make` at main+4 (demo.s:3)"
 std::string instructionAt(const Run& run, Address code) {
-  return fmt::format("`{}` at {}", quoteInstruction(run, code), describePlace(run, code));
+  std::string quote = quoteInstruction(run, code);
+  // In a listing the comment holds the name of the callee. Elsewhere it only gets in the way.
+  if (run.program->locate(code).address == withoutThumbBit(run.platform.target(), code))
+    quote = llvm::StringRef(quote).take_front(assembly::commentStart(quote)).rtrim().str();
+  return fmt::format("`{}` at {}", quote, describePlace(run, code));
 }
 
 std::string_view acceptName(const Handshake& handshake) {
@@ -212,6 +217,21 @@ std::string explainInterruption(const Run& run) {
   if (!function.empty())
     where += fmt::format(", in {}", function);
   return fmt::format("{}: {}.", where, stop.cause);
+}
+
+std::string explainBriefly(const Run& run) {
+  const Record& record = run.record;
+  if (run.status == Status::Fault || run.status == Status::Limit)
+    return "It stopped at " + explainInterruption(run);
+  if (!record.problems.empty())
+    return explainProblem(run, record.problems.front());
+  if (record.handshakes.empty())
+    return "";
+  const auto notable = std::ranges::find_if(
+      record.handshakes, [](const Handshake& each) { return each.outcome != Outcome::Elided; });
+  const std::size_t index =
+      notable == record.handshakes.end() ? 0 : notable - record.handshakes.begin();
+  return fmt::format("Handshake {}: {}", index + 1, explainHandshake(run, index).joined());
 }
 
 std::string explainEvent(const Run& run, const Event& event) {

@@ -20,6 +20,9 @@ Explanation explainHandshake(const Run& run, std::size_t index);
 std::string explainProblem(const Run& run, const Problem& problem);
 /// For a run that ended in a fault or at a limit.
 std::string explainInterruption(const Run& run);
+/// Why a run went as it did, in a sentence or three: its end, else its first problem, else its
+/// first handshake that was not elided.
+std::string explainBriefly(const Run& run);
 /// One plain sentence.
 std::string explainEvent(const Run& run, const Event& event);
 

@@ -23,9 +23,9 @@ Json siteJson(const Run& run, Address code) {
     return {};
   const Location at = run.program->locate(code);
   return {{"address", hexText(at.address)},
-          {"function", at.function.empty() ? Json() : Json(at.function)},
+          {"function", textOrNull(at.function)},
           {"offset", at.offset},
-          {"file", at.file.empty() ? Json() : Json(at.file)},
+          {"file", textOrNull(at.file)},
           {"line", at.line == 0 ? Json() : Json(at.line)},
           {"instruction", quoteInstruction(run, code)}};
 }
@@ -103,6 +103,17 @@ Json listOf(const std::vector<Item>& items, auto&& convert) {
 
 } // namespace
 
+Json totalsAsJson(const Totals& totals) {
+  Json json;
+  for (std::size_t index = 0; index < outcomeNames().size(); ++index)
+    json[std::string(outcomeNames()[index])] = totals.byOutcome[index];
+  return json;
+}
+
+Json textOrNull(const std::string& text) {
+  return text.empty() ? Json() : Json(text);
+}
+
 Json reportAsJson(const Run& run, bool withTrace) {
   const Record& record = run.record;
   const Traffic& traffic = record.traffic;
@@ -116,8 +127,7 @@ Json reportAsJson(const Run& run, bool withTrace) {
   report["stop"] = wasInterrupted ? Json{{"explanation", explainInterruption(run)},
                                          {"site", siteJson(run, run.interruption.site)}}
                                   : Json();
-  for (std::size_t index = 0; index < outcomeNames().size(); ++index)
-    report["totals"][std::string(outcomeNames()[index])] = record.totals.byOutcome[index];
+  report["totals"] = totalsAsJson(record.totals);
   report["handshakes"] = listOf(record.handshakes, [&](const Handshake& each) {
     return handshakeJson(run, &each - record.handshakes.data());
   });
@@ -139,14 +149,8 @@ Json reportAsJson(const Run& run, bool withTrace) {
   report["stand_ins"] = run.standIns;
   report["problems"] =
       listOf(record.problems, [&](const Problem& each) { return problemJson(run, each); });
-  report["cost"] = {{"text_bytes", run.cost.textBytes},
-                    {"stub_bytes", run.cost.stubBytes},
-                    {"code_reads", run.cost.codeReads},
-                    {"conformance_records_read", run.cost.conformanceRecordsRead},
-                    {"instructions", run.cost.instructions},
-                    {"retains", traffic.retains},
-                    {"releases", traffic.releases},
-                    {"pool_additions", traffic.poolAdditions}};
+  for (const CostFigure& figure : costFigures())
+    report["cost"][std::string(figure.key)] = figure.of(run);
   report["omitted"] = {{"handshakes", traffic.handshakes - record.handshakes.size()},
                        {"objects", traffic.objects - record.objects.size()},
                        {"problems", traffic.problems - record.problems.size()}};

@@ -38,7 +38,7 @@ std::string offerLine(const Run& run, const Handshake& handshake) {
   const std::string_view through = run.program->nameAt(handshake.offerFunction);
   const bool isDirect = through == name(handshake.offer);
   return fmt::format("{}{} at {}", name(handshake.offer),
-                     isDirect ? "" : fmt::format(" from {}, called", through),
+                     isDirect ? "" : fmt::format(", made by {}, which is called", through),
                      describePlace(run, handshake.offerSite));
 }
 

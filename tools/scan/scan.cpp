@@ -1,17 +1,15 @@
 #include "elision/tools/scan/scan.h"
 
 #include "elision/emulator/files.h"
+#include "elision/emulator/parallel.h"
 #include "elision/tools/scan/file/container.h"
 #include "elision/tools/scan/slice.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Threading.h>
 
-#include <atomic>
 #include <filesystem>
-#include <future>
 #include <mutex>
 #include <set>
 
@@ -25,25 +23,14 @@ template <typename Job>
 ScanReport scanEach(const std::vector<Job>& jobs, const ScanOptions& options,
                     llvm::function_ref<ScanReport(const Job&)> scanOne) {
   std::vector<ScanReport> reports(jobs.size());
-  std::atomic<std::size_t> next = 0;
   std::mutex telling;
   std::size_t done = 0;
-  const auto work = [&] {
-    for (std::size_t index = next++; index < jobs.size(); index = next++) {
-      reports[index] = scanOne(jobs[index]);
-      const std::lock_guard lock(telling);
-      if (options.progress)
-        options.progress(++done, jobs.size(), jobs[index].path);
-    }
-  };
-  const std::size_t threads = llvm::hardware_concurrency(options.threads).compute_thread_count();
-  std::vector<std::future<void>> workers;
-  // Where no thread can be had, a deferred worker finds the work done.
-  for (std::size_t count = 1; count < std::min(threads, jobs.size()); ++count)
-    workers.push_back(std::async(std::launch::async | std::launch::deferred, work));
-  work();
-  for (auto& worker : workers)
-    worker.get();
+  inParallel(jobs.size(), options.threads, [&](std::size_t index) {
+    reports[index] = scanOne(jobs[index]);
+    const std::lock_guard lock(telling);
+    if (options.progress)
+      options.progress(++done, jobs.size(), jobs[index].path);
+  });
 
   ScanReport whole{options.runtime};
   for (ScanReport& report : reports)

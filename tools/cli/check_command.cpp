@@ -1,0 +1,67 @@
+#include "elision/emulator/files.h"
+#include "elision/scenarios/catalog.h"
+#include "elision/tools/cli/commands.h"
+#include "elision/tools/cli/values.h"
+#include "elision/tools/cli/watched_batch.h"
+#include "elision/tools/report/check_report.h"
+#include "elision/tools/report/explanation.h"
+
+#include <fmt/format.h>
+
+namespace elision {
+namespace {
+
+struct CheckRequest {
+  unsigned threads = 0;
+  bool verbose = false;
+  bool json = false;
+  std::string junit;
+  std::string clang = BuildOptions().clang;
+};
+
+ExitStatus checkAll(const CheckRequest& request, const Arguments& arguments) {
+  std::vector<Folder> folders;
+  for (const std::string& operand :
+       arguments.operands.empty() ? catalogNames() : arguments.operands)
+    std::ranges::move(findScenarios(operand), std::back_inserter(folders));
+  const auto useCompiler = [&](Job& job) {
+    job.build.clang = request.clang;
+    job.build.clangFlags = arguments.passedOn;
+  };
+  const std::vector<CheckedScenario> results =
+      checkScenarios(folders, {WatchedBatch(request.threads).options, useCompiler, explainBriefly});
+
+  print(request.json ? checkAsJsonText(results)
+                     : checkAsText(results, request.verbose, Palette::forStandardOutput()));
+  std::fflush(stdout);
+  ExitStatus status = ExitStatus::Fine;
+  for (const CheckedScenario& scenario : results) {
+    if (!scenario.error.empty())
+      fmt::print(stderr, "elision: {}\n", printableLines(scenario.error));
+    status = std::max(status, !scenario.error.empty()   ? ExitStatus::BadInput
+                              : scenario.failedRuns > 0 ? ExitStatus::Failed
+                                                        : ExitStatus::Fine);
+  }
+  if (!request.junit.empty())
+    writeFile(request.junit, checkAsJunit(results));
+  return InterruptGuard::wasInterrupted() ? ExitStatus::Stopped : status;
+}
+
+} // namespace
+
+Command checkCommand() {
+  const auto request = std::make_shared<CheckRequest>();
+  return {"check",
+          "[PATH...]",
+          "Run scenarios against their expectations (no path: the catalog)",
+          {fileFlag("--junit", "Also write the results as JUnit XML", request->junit),
+           switchFlag("--json", "Print the results as JSON", request->json),
+           switchFlag("--verbose", "Show expected beside actual where they agree too",
+                      request->verbose),
+           jobsFlag(request->threads),
+           clangFlag([request](const std::string& path) { request->clang = path; })},
+          [request](const Arguments& arguments) { return checkAll(*request, arguments); },
+          true};
+}
+
+} // namespace elision

@@ -1,0 +1,24 @@
+// Every command, each defined in a file of its name.
+#pragma once
+
+#include "elision/tools/cli/command.h"
+
+namespace elision {
+
+Command runCommand();
+Command matrixCommand();
+Command compareCommand();
+Command checkCommand();
+Command listCommand();
+Command scanCommand();
+Command tourCommand();
+Command manualCommand();
+Command completionCommand();
+
+/// In the order of `--help`.
+inline std::vector<Command> allCommands() {
+  return {runCommand(),  matrixCommand(), compareCommand(), checkCommand(),     listCommand(),
+          scanCommand(), tourCommand(),   manualCommand(),  completionCommand()};
+}
+
+} // namespace elision

@@ -1,0 +1,68 @@
+#include "elision/tools/cli/subject.h"
+
+#include "elision/emulator/input_error.h"
+#include "elision/scenarios/catalog.h"
+#include "elision/tools/cli/interrupt.h"
+#include "elision/tools/report/terminal.h"
+
+#include <fmt/format.h>
+
+namespace elision {
+namespace {
+
+bool namesFile(const std::string& operand) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (fs::exists(operand, error))
+    return !fs::is_directory(operand, error) && !isScenarioPath(operand);
+  return operand == "-" ||
+         (fs::path(operand).has_extension() && operand.find(':') == std::string::npos);
+}
+
+} // namespace
+
+Subject subjectOf(Scenario scenario) {
+  return {scenario.name, scenario.title, scenario.lesson, std::move(scenario.variants)};
+}
+
+Subject openSubject(const std::vector<std::string>& operands) {
+  if (operands.empty())
+    throw InputError("name a file, a scenario, or - for standard input");
+  const std::string& first = operands.front();
+  if (operands.size() == 1 && !namesFile(first)) {
+    const std::size_t colon = isScenarioPath(first) ? std::string::npos : first.rfind(':');
+    Scenario scenario = readScenario(findScenario(first.substr(0, colon)));
+    if (colon != std::string::npos)
+      scenario.variants = {scenario.variant(first.substr(colon + 1))};
+    return subjectOf(std::move(scenario));
+  }
+  Variant variant;
+  for (const std::string& path : operands)
+    variant.job.files.push_back(std::make_shared<const InputFile>(readInput(path)));
+  const std::string& name = variant.job.files.front()->path;
+  return {name, name, "", {variant}};
+}
+
+Job jobOf(const Variant& variant, const RunFlags& flags) {
+  Job job = variant.targets.empty() ? variant.job
+                                    : variant.jobFor(flags.targets.empty() ? variant.targets.front()
+                                                                           : flags.targets.back());
+  flags.applyTo(job.build, job.run);
+  return job;
+}
+
+Run runWatched(const Job& job) {
+  std::vector<Unit> units = job.units();
+  const InterruptGuard interrupt;
+  ProgressLine progress;
+  RunOptions options = job.run;
+  options.poll = [&](const Progress& done) {
+    progress.show(fmt::format("{}, {}; Ctrl-C reports the run so far",
+                              counted(done.instructions, "instruction"),
+                              counted(done.handshakes, "handshake")));
+    return !InterruptGuard::wasInterrupted();
+  };
+  return run(std::move(units), options);
+}
+
+} // namespace elision

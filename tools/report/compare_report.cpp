@@ -1,0 +1,129 @@
+#include "elision/tools/report/compare_report.h"
+
+#include "elision/tools/report/explanation.h"
+#include "elision/tools/report/json_report.h"
+#include "elision/tools/report/table.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace elision {
+namespace {
+
+struct FigurePair {
+  std::string_view key;
+  std::string_view label;
+  std::uint64_t first;
+  std::uint64_t second;
+
+  std::int64_t difference() const { return static_cast<std::int64_t>(second - first); }
+};
+
+std::vector<FigurePair> figuresOf(const Run& first, const Run& second) {
+  std::vector<FigurePair> figures;
+  const auto add = [&](std::string_view key, std::string_view label, auto&& of) {
+    figures.push_back({key, label, of(first), of(second)});
+  };
+  for (const CostFigure& figure : costFigures()) {
+    add(figure.key, figure.label, figure.of);
+    if (figure.key == "stub_bytes")
+      add("bytes", "bytes in all",
+          [](const Run& run) { return run.cost.textBytes + run.cost.stubBytes; });
+  }
+  for (std::size_t index = 0; index < outcomeNames().size(); ++index)
+    add(outcomeNames()[index], outcomeNames()[index],
+        [index](const Run& run) { return run.record.totals.byOutcome[index]; });
+  add("problems", "memory problems", [](const Run& run) { return run.record.traffic.problems; });
+  return figures;
+}
+
+std::string verdictOf(const Run& run, std::size_t index) {
+  if (index >= run.record.handshakes.size())
+    return "none";
+  const Handshake& handshake = run.record.handshakes[index];
+  return fmt::format("{} [{}]", name(handshake.outcome), name(handshake.reason));
+}
+
+/// Of those that both runs kept, or that one of them never made.
+std::vector<std::size_t> differingHandshakes(const Run& first, const Run& second) {
+  std::vector<std::size_t> indices;
+  const auto isKnown = [](const Run& run, std::size_t index) {
+    return index < run.record.handshakes.size() || index >= run.record.traffic.handshakes;
+  };
+  const std::size_t count =
+      std::max(first.record.handshakes.size(), second.record.handshakes.size());
+  for (std::size_t index = 0; index < count; ++index)
+    if (isKnown(first, index) && isKnown(second, index) &&
+        verdictOf(first, index) != verdictOf(second, index))
+      indices.push_back(index);
+  return indices;
+}
+
+std::string figuresText(const ComparedRun& first, const ComparedRun& second,
+                        const Palette& palette) {
+  TextTable table;
+  const auto add = [&](std::string_view label, std::string_view one, std::string_view other,
+                       const std::string& difference = "", std::optional<Tone> tone = {}) {
+    table.add({{std::string(label)},
+               {std::string(one), tone, true},
+               {std::string(other), tone, true},
+               {difference, Tone::Strong, true}});
+  };
+  const Platform& one = first.run.platform;
+  const Platform& other = second.run.platform;
+  add("", first.label, second.label, "difference", Tone::Strong);
+  add("target", info(one.target()).name, info(other.target()).name);
+  add("runtime", one.release().name(), other.release().name());
+  add("design", name(one.design()), name(other.design()));
+  add("status", name(first.run.status), name(second.run.status));
+  for (const FigurePair& figure : figuresOf(first.run, second.run)) {
+    const std::int64_t difference = figure.difference();
+    if (figure.first != 0 || figure.second != 0 || figure.key == "pool_additions")
+      add(figure.label, grouped(figure.first), grouped(figure.second),
+          difference == 0 ? "" : (difference < 0 ? "-" : "+") + grouped(std::abs(difference)));
+  }
+  return table.text(palette);
+}
+
+} // namespace
+
+std::string comparisonAsText(const std::string& title, const ComparedRun& first,
+                             const ComparedRun& second, const Palette& palette) {
+  constexpr std::size_t mostShown = 3;
+  std::string text =
+      palette(Tone::Strong, printable(title)) + "\n\n" + figuresText(first, second, palette);
+  const std::vector<std::size_t> differing = differingHandshakes(first.run, second.run);
+  for (const std::size_t index :
+       std::span(differing).first(std::min(differing.size(), mostShown))) {
+    text += '\n' + palette(Tone::Strong, fmt::format("Handshake {} differs", index + 1)) + '\n';
+    for (const auto& [label, run] :
+         {std::tie(first.label, first.run), std::tie(second.label, second.run)}) {
+      text += fmt::format("  {}: {}\n", printable(label), verdictOf(run, index));
+      if (index < run.record.handshakes.size())
+        text += wrapped(printable(explainHandshake(run, index).joined()), 4);
+    }
+  }
+  if (differing.size() > mostShown)
+    text += fmt::format("\nAnd {} that differ; --json lists them.\n",
+                        counted(differing.size() - mostShown, "more handshake"));
+  if (first.run.log != second.run.log)
+    text += "\nThe logs differ; run shows each.\n";
+  for (const ComparedRun* side : {&first, &second})
+    if (side->run.status != Status::Returned || side->run.record.traffic.problems > 0)
+      text += '\n' + wrapped(printable(side->label + ": " + explainBriefly(side->run)), 0);
+  return text;
+}
+
+std::string comparisonAsJsonText(const ComparedRun& first, const ComparedRun& second) {
+  Json json{{"format", 1},
+            {"labels", {first.label, second.label}},
+            {"runs", {reportAsJson(first.run), reportAsJson(second.run)}},
+            {"differing_handshakes", Json::array()}};
+  for (const std::size_t index : differingHandshakes(first.run, second.run))
+    json["differing_handshakes"].push_back(index + 1);
+  for (const FigurePair& figure : figuresOf(first.run, second.run))
+    json["differences"][std::string(figure.key)] = figure.difference();
+  return jsonText(json);
+}
+
+} // namespace elision

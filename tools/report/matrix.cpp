@@ -1,0 +1,102 @@
+#include "elision/tools/report/matrix.h"
+
+#include "elision/emulator/input_error.h"
+#include "elision/tools/report/explanation.h"
+
+namespace elision {
+namespace {
+
+MatrixCell summarise(const Attempt& attempt) {
+  if (!attempt.run)
+    return {.causes = {{"refused", attempt.refusal}}};
+  const Run& run = *attempt.run;
+  MatrixCell cell{run.status, run.record.totals};
+  const auto note = [&](std::string_view cause, auto&& explain) {
+    if (std::ranges::find(cell.causes, cause, &MatrixCause::name) == cell.causes.end())
+      cell.causes.push_back({std::string(cause), explain()});
+  };
+  for (const Handshake& handshake : run.record.handshakes) {
+    if (handshake.outcome != Outcome::Elided)
+      note(name(handshake.reason), [&] {
+        const Explanation why = explainHandshake(run, cell.handshakes.size());
+        return why.fault.empty() ? why.joined() : why.fault + ' ' + why.remedy;
+      });
+    cell.handshakes.emplace_back(handshake.outcome, handshake.reason);
+  }
+  for (const Problem& problem : run.record.problems) {
+    if (std::ranges::find(cell.problems, problem.kind) == cell.problems.end())
+      cell.problems.push_back(problem.kind);
+    note(name(problem.kind), [&] { return explainProblem(run, problem); });
+  }
+  if (run.status == Status::Fault || run.status == Status::Limit)
+    note(name(run.status), [&] { return explainInterruption(run); });
+  return cell;
+}
+
+std::vector<MatrixSpan> spansOf(std::size_t count, auto&& continues) {
+  std::vector<MatrixSpan> spans;
+  for (std::size_t index = 0; index < count; ++index) {
+    if (index > 0 && continues(index))
+      spans.back().last = index;
+    else
+      spans.push_back({index, index});
+  }
+  return spans;
+}
+
+void merge(Matrix& matrix) {
+  matrix.rowSpans = spansOf(matrix.rows.size(), [&](std::size_t index) {
+    const MatrixRow& row = matrix.rows[index];
+    const MatrixRow& above = matrix.rows[index - 1];
+    return row.setting == above.setting && row.job.build.target == above.job.build.target &&
+           std::ranges::equal(row.cells, above.cells, &MatrixCell::agreesWith);
+  });
+  matrix.columnSpans = spansOf(matrix.runtimes.size(), [&](std::size_t index) {
+    const RuntimeChoice runtime = matrix.runtimes[index];
+    const RuntimeChoice before = matrix.runtimes[index - 1];
+    return before.release + 1 == runtime.release && before.os == runtime.os &&
+           std::ranges::all_of(matrix.rows, [&](const MatrixRow& row) {
+             return row.cells[index].agreesWith(row.cells[index - 1]);
+           });
+  });
+}
+
+} // namespace
+
+bool MatrixCell::agreesWith(const MatrixCell& other) const {
+  const auto alike = [](const auto& one, const auto& another) {
+    return one == another || (one.first == Outcome::Elided && another.first == Outcome::Elided);
+  };
+  return status == other.status && totals.byOutcome == other.totals.byOutcome &&
+         problems == other.problems && causes.size() == other.causes.size() &&
+         std::ranges::equal(handshakes, other.handshakes, alike);
+}
+
+Matrix fillMatrix(std::vector<MatrixRow> rows, std::vector<RuntimeChoice> runtimes,
+                  const BatchOptions& options) {
+  Matrix matrix{std::move(rows), std::move(runtimes)};
+  std::vector<Series> series;
+  for (MatrixRow& row : matrix.rows) {
+    row.cells.resize(matrix.runtimes.size());
+    series.push_back({row.job, matrix.runtimes});
+  }
+  // A mistake in a file would be met again in every cell, so it is looked for first.
+  Job newest = series.front().job;
+  newest.setRuntime(matrix.runtimes.back());
+  newest.units();
+
+  runAll(series, options, [&](const Attempt& attempt) {
+    matrix.rows[attempt.series].cells[attempt.runtime] = summarise(attempt);
+  });
+  const auto isRefused = [](const MatrixCell& cell) {
+    return !cell.status && !cell.causes.empty();
+  };
+  if (std::ranges::all_of(matrix.rows, [&](const MatrixRow& row) {
+        return std::ranges::all_of(row.cells, isRefused);
+      }))
+    throw InputError(matrix.rows.front().cells.back().causes.front().explanation);
+  merge(matrix);
+  return matrix;
+}
+
+} // namespace elision

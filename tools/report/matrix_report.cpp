@@ -1,0 +1,183 @@
+#include "elision/tools/report/matrix_report.h"
+
+#include "elision/emulator/names.h"
+#include "elision/tools/report/explanation.h"
+#include "elision/tools/report/json_report.h"
+#include "elision/tools/report/table.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+#include <numeric>
+
+namespace elision {
+namespace {
+
+std::string rowLabel(const Matrix& matrix, MatrixSpan span) {
+  const MatrixRow& first = matrix.rows[span.first];
+  std::string label = (first.setting.empty() ? "" : first.setting + ", ") +
+                      std::string(info(*first.job.build.target).name);
+  for (std::size_t index = span.first; first.job.hasSource() && index <= span.last; ++index)
+    label += (index == span.first ? " -O" : ",") + matrix.rows[index].job.build.optimisation;
+  return label;
+}
+
+/// "ios9..15"
+std::string columnLabel(const Matrix& matrix, MatrixSpan span, Os os) {
+  const std::string first = nameOf({matrix.runtimes[span.first].release, os});
+  const std::string last = nameOf({matrix.runtimes[span.last].release, os});
+  return first == last ? first
+                       : first + ".." + last.substr(last.find_last_not_of("0123456789.") + 1);
+}
+
+/// Outcomes in their order, as "elided, 2 pooled"; or their totals, if they change too often.
+/// `mark` gives what follows the word for a cause.
+std::string cellText(const MatrixCell& cell, auto&& mark) {
+  constexpr std::size_t mostStretches = 4;
+  if (!cell.status)
+    return cell.causes.empty() ? "not run" : "refused" + mark("refused");
+  std::vector<std::pair<std::string, std::size_t>> stretches;
+  for (const auto& [outcome, reason] : cell.handshakes) {
+    std::string word(name(outcome));
+    word += outcome == Outcome::Elided ? "" : mark(name(reason));
+    if (stretches.empty() || stretches.back().first != word)
+      stretches.emplace_back(word, 0);
+    ++stretches.back().second;
+  }
+  std::vector<std::string> parts;
+  const auto& counts = cell.totals.byOutcome;
+  if (stretches.empty() || stretches.size() > mostStretches ||
+      std::accumulate(counts.begin(), counts.end(), std::uint64_t{0}) > cell.handshakes.size()) {
+    parts = {describeTotals(cell.totals)};
+    for (const MatrixCause& cause : cell.causes)
+      if (std::ranges::find(reasonNames(), cause.name) != reasonNames().end())
+        parts.back() += mark(cause.name);
+  } else {
+    for (const auto& [word, count] : stretches)
+      parts.push_back(count == 1 ? word : grouped(count) + ' ' + word);
+  }
+  std::string text = fmt::format("{}", fmt::join(parts, ", "));
+  // A mismatched handshake has said as much as its problem would.
+  for (const ProblemKind kind : cell.problems)
+    if (kind != ProblemKind::FalseHandshake)
+      text += fmt::format("; {}{}", name(kind), mark(name(kind)));
+  if (cell.status == Status::Fault || cell.status == Status::Limit)
+    text += fmt::format("; {}{}", name(*cell.status), mark(name(*cell.status)));
+  return text;
+}
+
+Tone toneOfCell(const MatrixCell& cell) {
+  if (!cell.status)
+    return Tone::Faint;
+  if (cell.status != Status::Returned || !cell.problems.empty())
+    return Tone::Bad;
+  return cell.causes.empty() ? Tone::Good : Tone::Warning;
+}
+
+/// Explains each cause once for each target, by the first cell that has it.
+class Footnotes {
+public:
+  std::string mark(const MatrixCause& cause, Family family, const std::string& where) {
+    const auto [entry, isNew] = numbers_.try_emplace({cause.name, family}, numbers_.size() + 1);
+    if (isNew)
+      text_ += fmt::format("\n[{}] {}, as on {}\n{}", entry->second, cause.name, printable(where),
+                           wrapped(printable(cause.explanation), 4));
+    return fmt::format(" [{}]", entry->second);
+  }
+  const std::string& text() const { return text_; }
+
+private:
+  std::map<std::pair<std::string, Family>, std::size_t> numbers_;
+  std::string text_;
+};
+
+Json cellJson(const MatrixRow& row, RuntimeChoice runtime, const MatrixCell& cell) {
+  Json json{{"target", info(*row.job.build.target).name},
+            {"runtime", runtime.release->name()},
+            {"optimisation", textOrNull(row.job.hasSource() ? row.job.build.optimisation : "")},
+            {"setting", textOrNull(row.setting)},
+            {"status", cell.status           ? name(*cell.status)
+                       : cell.causes.empty() ? "not-run"
+                                             : "refused"},
+            {"totals", totalsAsJson(cell.totals)},
+            {"handshakes", Json::array()},
+            {"problems", Json::array()},
+            {"explanations", Json::object()}};
+  for (const auto& [outcome, reason] : cell.handshakes)
+    json["handshakes"].push_back({{"outcome", name(outcome)}, {"reason", name(reason)}});
+  for (const ProblemKind kind : cell.problems)
+    json["problems"].push_back(name(kind));
+  for (const MatrixCause& cause : cell.causes)
+    json["explanations"][cause.name] = cause.explanation;
+  return json;
+}
+
+} // namespace
+
+std::string matrixAsText(const std::string& title, const Matrix& matrix, const Palette& palette) {
+  TextTable table;
+  for (const Os os : {Os::Unspecified, Os::Ios, Os::Macos}) {
+    std::vector<std::string> header{""};
+    for (const MatrixSpan column : matrix.columnSpans)
+      header.push_back(columnLabel(matrix, column, os));
+    table.addHeader(header);
+  }
+  Footnotes footnotes;
+  for (const MatrixSpan span : matrix.rowSpans) {
+    const MatrixRow& row = matrix.rows[span.first];
+    std::vector<TextTable::Cell> line{{rowLabel(matrix, span)}};
+    for (const MatrixSpan column : matrix.columnSpans) {
+      const MatrixCell& cell = row.cells[column.first];
+      const auto mark = [&](std::string_view cause) {
+        return footnotes.mark(*std::ranges::find(cell.causes, cause, &MatrixCause::name),
+                              info(*row.job.build.target).family,
+                              rowLabel(matrix, {span.first, span.first}) + " under " +
+                                  nameOf(matrix.runtimes[column.first]));
+      };
+      line.push_back({cellText(cell, mark), toneOfCell(cell)});
+    }
+    table.add(std::move(line));
+  }
+  return palette(Tone::Strong, printable(title)) + "\n\n" + table.text(palette) + footnotes.text();
+}
+
+std::string matrixAsJsonText(const Matrix& matrix) {
+  Json cells = Json::array();
+  for (const MatrixRow& row : matrix.rows)
+    for (std::size_t column = 0; column < row.cells.size(); ++column)
+      cells.push_back(cellJson(row, matrix.runtimes[column], row.cells[column]));
+  return jsonText({{"format", 1}, {"cells", std::move(cells)}});
+}
+
+std::string matrixAsPage(const PageHeading& heading, const Matrix& matrix,
+                         const BatchOptions& options) {
+  MatrixPageGrid grid;
+  std::vector<RuntimeChoice> runtimes;
+  for (const MatrixSpan column : matrix.columnSpans) {
+    runtimes.push_back(matrix.runtimes[column.first]);
+    grid.columns.push_back(fmt::format("{} ({}, {})", columnLabel(matrix, column, Os::Unspecified),
+                                       columnLabel(matrix, column, Os::Ios),
+                                       columnLabel(matrix, column, Os::Macos)));
+  }
+  std::vector<Series> series;
+  for (const MatrixSpan span : matrix.rowSpans) {
+    const MatrixRow& row = matrix.rows[span.first];
+    grid.rows.push_back(rowLabel(matrix, span));
+    series.push_back({row.job, runtimes});
+    series.back().job.run.traceLimit = cellTraceLimit;
+    for (const MatrixSpan column : matrix.columnSpans)
+      grid.cells.push_back(
+          {cellText(row.cells[column.first], [](std::string_view) { return std::string(); }),
+           std::nullopt, "The matrix was interrupted before this run."});
+  }
+  runAll(series, options, [&](const Attempt& attempt) {
+    MatrixPageCell& cell = grid.cells[attempt.series * runtimes.size() + attempt.runtime];
+    cell.refusal = attempt.refusal;
+    if (attempt.run)
+      cell.replay.emplace(*attempt.run);
+  });
+  return matrixPage(heading, grid);
+}
+
+} // namespace elision
