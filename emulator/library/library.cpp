@@ -30,6 +30,11 @@ constexpr std::pair<std::string_view, std::string_view> stringConstants[] = {
     {"NSLocalizedDescriptionKey", "NSLocalizedDescription"},
     {"NSCocoaErrorDomain", "NSCocoaErrorDomain"}};
 
+/// What `@[]` and `@{}` compile to: a variable that points to a constant, or with "struct" after
+/// its name, the constant itself.
+constexpr std::pair<std::string_view, std::string_view> emptyCollections[] = {
+    {"__NSArray0__", "NSArray"}, {"__NSDictionary0__", "NSDictionary"}};
+
 constexpr std::pair<std::string_view, std::uint64_t> plainVariables[] = {
     {"__stack_chk_guard", 0x5eed'c0de'd00d'fe00},
     {"__stdoutp", 1},
@@ -113,6 +118,13 @@ std::optional<Address> makeLibraryVariable(Machine& machine, std::string_view na
   for (const auto& [symbol, text] : stringConstants)
     if (symbol == name)
       return variable(bits(makeConstantString(machine, text)));
+  for (const auto& [symbol, className] : emptyCollections)
+    if (name == symbol || name == std::string(symbol) + "struct") {
+      const Class& cls = classes.named(className);
+      const Address constant = classes.reserve(cls.instanceSize);
+      machine.memory.setWord(constant, bits(cls.address));
+      return name == symbol ? variable(bits(constant)) : constant;
+    }
   for (const auto& [symbol, value] : plainVariables)
     if (symbol == name)
       return variable(value);

@@ -28,6 +28,11 @@ std::vector<std::string> operandsOf(const Instruction& instruction) {
   for (std::string& operand : operands)
     if (operand.starts_with('w'))
       operand[0] = 'x';
+  // A store that first moves the stack pointer, and a load that then does, both use its top.
+  if (operands.size() == 3 && operands[1] == "[sp]")
+    operands.pop_back();
+  if (operands.back().starts_with("[sp,") && operands.back().ends_with('!'))
+    operands.back() = "[sp]";
   return operands;
 }
 

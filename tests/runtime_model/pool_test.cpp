@@ -25,7 +25,7 @@ void popTo(Pool& pool, Address token) {
   const std::size_t depth = pool.depthOf(token).value();
   while (pool.entries().size() > depth)
     pool.take();
-  pool.finishPop(token);
+  pool.finishPop();
 }
 
 TEST_CASE("a page's capacity follows from its size and header") {

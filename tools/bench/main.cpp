@@ -3,13 +3,13 @@
 #include "elision/emulator/files.h"
 #include "elision/emulator/input.h"
 #include "elision/emulator/input_error.h"
+#include "elision/emulator/parallel.h"
 #include "elision/emulator/run.h"
 #include "elision/tools/bench/loops.h"
 
 #include <fmt/format.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Program.h>
-#include <llvm/Support/Threading.h>
 
 #include <chrono>
 
@@ -115,7 +115,7 @@ public:
   }
 
   void check() {
-    const unsigned cores = llvm::hardware_concurrency().compute_thread_count();
+    const unsigned cores = coreCount();
     report(fmt::format("check, {} cores", cores), "one core",
            timeCommands(3, {ELISION_PROGRAM, "check"}, {ELISION_PROGRAM, "check", "-j", "1"}),
            fmt::format("at least {:.2f}", 0.85 * cores));
@@ -166,21 +166,27 @@ private:
            fmt::format("about 10; memory {:.1f} times", execute(large) / execute(small)));
   }
 
-  /// Functions of 50 instructions with one accept each, which is how often an app has one.
+  /// Functions of 50 instructions with one accept each, which is how often an app has one. They are
+  /// linked from copies of one small object, since llvm-mc is slow on a large one.
   std::string linkBinary(std::uint32_t functions) const {
+    constexpr std::uint32_t inObject = 200;
     std::string text = ".subsections_via_symbols\n";
-    for (std::uint32_t index = 0; index < functions; ++index)
+    for (std::uint32_t index = 0; index < inObject; ++index)
       text += fmt::format(
-          ".globl _f{0}\n_f{0}:\nstp x29, x30, [sp, #-16]!\nbl _objc_msgSend\nmov x29, x29\n"
+          "_f{0}:\nstp x29, x30, [sp, #-16]!\nbl _objc_msgSend\nmov x29, x29\n"
           "bl _objc_retainAutoreleasedReturnValue\n.fill 43, 4, 0x8b010000\nbl _objc_release\n"
           "ldp x29, x30, [sp], #16\nret\n",
           index);
-    const std::string name = fmt::format("binary{}", functions);
-    execute({"llvm-mc-19", "-triple=arm64-apple-ios15", "-filetype=obj", "-o", path(name + ".o"),
-             write(name + ".s", text)});
-    execute({"ld64.lld-19", "-arch", "arm64", "-platform_version", "ios", "15", "15", "-dylib",
-             "-undefined", "dynamic_lookup", "-o", path(name), path(name + ".o")});
-    return path(name);
+    execute({"llvm-mc-19", "-triple=arm64-apple-ios15", "-filetype=obj", "-o", path("part.o"),
+             write("part.s", text)});
+    const std::string binary = path(fmt::format("binary{}", functions));
+    CommandLine linker{"ld64.lld-19", "-arch",  "arm64",      "-platform_version", "ios", "15",
+                       "15",          "-dylib", "-undefined", "dynamic_lookup",    "-o",  binary};
+    const std::string object = readFile(path("part.o"));
+    for (std::uint32_t copy = 0; copy < functions / inObject; ++copy)
+      linker.push_back(write(fmt::format("part{}.o", copy), object));
+    execute(linker);
+    return binary;
   }
 
   std::filesystem::path folder_;
