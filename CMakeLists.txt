@@ -4,7 +4,7 @@ project(elision VERSION 1.0.0 LANGUAGES C CXX
 
 option(ELISION_TESTS "Build the tests and the benchmark" ON)
 option(ELISION_UNITY "Compile each folder as one translation unit" ON)
-option(ELISION_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(ELISION_SANITIZE "Build with ASan and UBSan, and under clang the fuzzers too" OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Toolchain)
@@ -20,4 +20,4 @@ if(ELISION_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
-include(Packaging OPTIONAL)
+include(Packaging)

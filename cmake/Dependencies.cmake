@@ -7,6 +7,7 @@ find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 
 set(ELISION_UNICORN_ROOT "${elision_default_unicorn_root}" CACHE PATH
     "Prefix of a Unicorn to use in place of the system's")
+set(ELISION_CAPSTONE_ROOT "${elision_default_capstone_root}" CACHE PATH "The same for Capstone")
 
 function(elision_import target library header)
   if(TARGET ${target})
@@ -22,7 +23,7 @@ function(elision_import target library header)
 endfunction()
 
 elision_import(elision::unicorn unicorn unicorn/unicorn.h ${ELISION_UNICORN_ROOT})
-elision_import(elision::capstone capstone capstone/capstone.h)
+elision_import(elision::capstone capstone capstone/capstone.h ${ELISION_CAPSTONE_ROOT})
 
 if(NOT TARGET elision::llvm)
   set(elision_llvm_parts MC MCParser MCDisassembler Object DebugInfoDWARF Support TargetParser)

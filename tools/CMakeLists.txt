@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-elision_layer(tools EXCLUDE "^(cli/main.cpp|bench/|page/node_modules/)")
+elision_layer(tools EXCLUDE "^(cli/main.cpp|bench/)")
 target_link_libraries(tools PUBLIC scenarios fmt::fmt nlohmann_json::nlohmann_json
                       PRIVATE CLI11::CLI11 elision::llvm)
 elision_embed(tools pageFiles ${CMAKE_CURRENT_SOURCE_DIR}/page/assets *.html *.css *.js)
@@ -10,6 +10,6 @@ add_executable(elision cli/main.cpp)
 target_link_libraries(elision PRIVATE tools)
 target_compile_definitions(elision PRIVATE ELISION_VERSION="${PROJECT_VERSION}")
 
-if(ELISION_TESTS AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/bench/CMakeLists.txt)
+if(ELISION_TESTS)
   add_subdirectory(bench)
 endif()

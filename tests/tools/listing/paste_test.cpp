@@ -249,8 +249,7 @@ TEST_CASE("clang's output gives the same verdicts as an object, as assembly and 
         use(make());
         return 0;
       })");
-  const auto compile = [&, triple = triple, mode = mode](const std::string& step,
-                                                         const std::string& name) {
+  const auto compile = [&](const std::string& step, const std::string& name) {
     const Finished clang = execute({"clang-19", "-target", triple, mode, level, "-w", "-fobjc-arc",
                                     "-fobjc-exceptions", step, source, "-o", scratch.path(name)});
     REQUIRE(clang.status == 0);
