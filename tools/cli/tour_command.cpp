@@ -17,7 +17,7 @@ struct Lesson {
   PageLink link;
 };
 
-/// A scenario with variants is taught by setting its first two side by side.
+/// A scenario with variants is taught by setting them side by side.
 std::string lessonPage(const Scenario& scenario, const PageHeading& heading,
                        const RunFlags& flags) {
   const auto traced = [&](const Variant& variant) {
@@ -28,8 +28,10 @@ std::string lessonPage(const Scenario& scenario, const PageHeading& heading,
   const std::vector<Variant>& variants = scenario.variants;
   if (variants.size() == 1)
     return runPage(heading, traced(variants[0]));
-  return comparePage(heading, {variants[0].name, Replay(traced(variants[0]))},
-                     {variants[1].name, Replay(traced(variants[1]))});
+  std::vector<LabelledRun> runs;
+  for (const Variant& variant : variants)
+    runs.push_back({variant.name, Replay(traced(variant))});
+  return comparePage(heading, runs);
 }
 
 std::string firstSentence(const std::string& text) {
@@ -75,11 +77,14 @@ ExitStatus writeTour(const RunFlags& flags, const Arguments& arguments) {
     throw InputError(folder, "cannot make the folder: " + error.message());
   for (std::size_t index = 0; index < lessons.size(); ++index)
     writeFile(folder / lessons[index].link.file, pages[index]);
-  writeFile(folder / contents.file,
-            contentsPage({"How Objective-C returns an object",
-                          "Each lesson steps through a program that was really executed, one "
-                          "instruction at a time, against a model of Apple's runtime."},
-                         chapters));
+  writeFile(
+      folder / contents.file,
+      contentsPage({"How Objective-C returns an object",
+                    "Each lesson steps through a program that was really executed, one "
+                    "instruction at a time, against a model of Apple's runtime. Step with the "
+                    "buttons or the arrow keys. The words and the keys are explained at the "
+                    "foot of every page."},
+                   chapters));
   print(fmt::format("Wrote {}. Start at {}\n", counted(lessons.size(), "lesson"),
                     printable((folder / contents.file).string())));
   return ExitStatus::Fine;

@@ -111,11 +111,15 @@ std::string runPage(const PageHeading& heading, const Run& run) {
 
 std::string comparePage(const PageHeading& heading, const LabelledRun& first,
                         const LabelledRun& second) {
+  return comparePage(heading, std::array{first, second});
+}
+
+std::string comparePage(const PageHeading& heading, std::span<const LabelledRun> runs) {
   PartTable parts;
-  Json sides = Json::array();
-  for (const LabelledRun* side : {&first, &second})
-    sides.push_back({{"label", side->label}, {"run", parts.add(side->replay)}});
-  return assemblePage(heading, {{"view", "compare"}, {"sides", std::move(sides)}}, parts);
+  Json list = Json::array();
+  for (const LabelledRun& run : runs)
+    list.push_back({{"label", run.label}, {"run", parts.add(run.replay)}});
+  return assemblePage(heading, {{"view", "compare"}, {"runs", std::move(list)}}, parts);
 }
 
 std::string matrixPage(const PageHeading& heading, const MatrixPageGrid& grid) {

@@ -64,6 +64,8 @@ std::string runPage(const PageHeading& heading, const Run& run);
 /// Steps two runs together and marks where they part.
 std::string comparePage(const PageHeading& heading, const LabelledRun& first,
                         const LabelledRun& second);
+/// The same for the first two of `runs`. The reader can put any other in the place of either.
+std::string comparePage(const PageHeading& heading, std::span<const LabelledRun> runs);
 /// A grid whose cells open their runs.
 std::string matrixPage(const PageHeading& heading, const MatrixPageGrid& grid);
 /// The table of contents of a course.

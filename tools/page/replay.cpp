@@ -121,8 +121,11 @@ public:
 private:
   Json instruction(Address code) {
     const Spot spot = listings_.instructionAt(code);
-    return {{"at", spotJson(spot)},
-            {"depth", depth_.execute(listings_.all()[spot.listing].lines[spot.line].instruction)}};
+    const Instruction& executed = listings_.all()[spot.listing].lines[spot.line].instruction;
+    Json json{{"at", spotJson(spot)}, {"depth", depth_.execute(executed)}};
+    if (executed.flow == Flow::Jump)
+      json["jumps"] = true;
+    return json;
   }
 
   Json call(Address function) {
@@ -207,7 +210,8 @@ Json decisionJson(const Run& run, const Listings& listings, std::size_t index) {
   const Handshake& handshake = run.record.handshakes[index];
   const Program& program = *run.program;
   const Explanation explanation = explainHandshake(run, index);
-  const std::optional<Instruction> call = program.before(handshake.offerReturn);
+  const std::optional<Instruction> acceptCall =
+      handshake.accept ? program.before(handshake.acceptReturn) : std::nullopt;
   const std::optional<SiteFault>& fault = run.faults[index];
   Json json{{"subject", describeOffered(run, handshake)},
             {"outcome", name(handshake.outcome)},
@@ -216,16 +220,16 @@ Json decisionJson(const Run& run, const Listings& listings, std::size_t index) {
             {"fault", explanation.fault},
             {"remedy", explanation.remedy},
             {"returns", pageHex(program.shownAddress(handshake.offerReturn))},
-            {"callAt", spotJson(call ? listings.find(call->address) : std::nullopt)},
             {"returnAt", spotJson(listings.find(handshake.offerReturn))},
             {"faultAt", spotJson(fault ? listings.find(fault->instruction) : std::nullopt)},
             {"check", callerCheckJson(run, handshake.check)}};
   if (handshake.accept)
-    json["accept"] = {{"subject", describeObject(run, handshake.acceptedObject)},
-                      {"at", spotJson(listings.find(handshake.acceptSite))},
-                      {"returns", pageHex(program.shownAddress(handshake.acceptReturn))},
-                      {"distance", handshake.acceptReturn - handshake.offerReturn},
-                      {"wanted", wantedDistance(*handshake.accept)}};
+    json["accept"] = {
+        {"subject", describeObject(run, handshake.acceptedObject)},
+        {"callAt", spotJson(acceptCall ? listings.find(acceptCall->address) : std::nullopt)},
+        {"returns", pageHex(program.shownAddress(handshake.acceptReturn))},
+        {"distance", handshake.acceptReturn - handshake.offerReturn},
+        {"wanted", wantedDistance(*handshake.accept)}};
   return json;
 }
 

@@ -1,5 +1,6 @@
 // Pairs the steps of two runs as diff pairs lines, so that a run which does more waits for nothing
 // and the two meet again afterwards.
+import { splitComment } from "./code_pane.js";
 
 /**
  * @typedef {object} Pairing
@@ -17,7 +18,7 @@ function signature(run, step) {
   if (!step.at) return `${step.event} ${step.object} ${step.log}`;
   const { kind, name, lines } = run.listings[step.at[0]];
   if (kind !== "function") return `${name} ${step.at[1]}`;
-  return lines[step.at[1]].text.replace(/\s(;|\/\/|#+\s|@\s).*|0x[0-9a-f]{4,}/g, "");
+  return splitComment(lines[step.at[1]].text)[0].replace(/0x[0-9a-f]{4,}/g, "");
 }
 
 /**

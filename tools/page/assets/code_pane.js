@@ -7,16 +7,32 @@ import { el, fill, scroller } from "./dom.js";
 const frameLabels = {
   running: "running",
   waiting: "waiting",
+  jumped: "has left by a tail call",
   returned: "has returned",
   upcoming: "not called yet",
 };
 
-/** @param {Line} line */
-export function lineRow(line) {
+/**
+ * @param {string} text of a line of assembly
+ * @returns {[string, string]} the instruction and its comment
+ */
+export function splitComment(text) {
+  const start = text.search(/\s(;|\/\/|#+\s|@\s)/);
+  return start < 0 ? [text, ""] : [text.slice(0, start), text.slice(start + 1)];
+}
+
+/**
+ * @param {Line} line
+ * @param {Remark[]} remarks
+ */
+export function lineRow(line, remarks = []) {
+  const [instruction, comment] = splitComment(line.text);
   return el("div", "line",
     el("span", "address", line.address),
     el("span", "bytes", line.bytes),
-    el("span", "text", el("span", "assembly", line.text)));
+    el("span", "text", el("span", "assembly", instruction), " ",
+      el("span", "asides", comment && el("span", "comment", comment),
+        ...remarks.map(({ text, tone }) => el("span", `remark ${tone}`, text)))));
 }
 
 /**
@@ -46,12 +62,9 @@ export function codePane(run, role) {
    */
   const rowsOf = ({ at, state }, remarks) =>
     run.listings[at[0]].lines.flatMap((line, index) => {
-      const row = lineRow(line);
+      const row = lineRow(line, remarks.filter((remark) => remark.at?.[0] === at[0] && remark.at[1] === index));
       if (index === at[1] && state !== "upcoming") row.classList.add("here", state);
       if (index === at[1] && state === "running") row.ariaCurrent = "step";
-      for (const remark of remarks)
-        if (remark.at?.[0] === at[0] && remark.at[1] === index)
-          row.lastElementChild?.append(" ", el("span", `remark ${remark.tone}`, remark.text));
       const { source } = line;
       if (!source) return [row];
       return [el("div", "source", el("span", "number", `${source.number}`), source.text.trim()), row];
@@ -65,6 +78,7 @@ export function codePane(run, role) {
     const listing = frame && run.listings[frame.at[0]];
     fill(title, role, listing && el("code", "name", listing.name),
       listing?.kind === "function" && frame && el("span", `status ${frame.state}`, frameLabels[frame.state]));
+    box.classList.toggle("long-bytes", !!listing?.lines.some(({ bytes }) => bytes.split(" ").length > 4));
     if (frame && listing?.kind === "function") fill(box, ...rowsOf(frame, remarks));
     else if (listing) fill(box, el("p", "empty",
       "This callee is outside the program, so there are no instructions to show. It makes its " +

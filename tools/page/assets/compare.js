@@ -1,11 +1,16 @@
 // Two runs under one set of controls.
 import { align } from "./alignment.js";
 import { el, fill } from "./dom.js";
-import { runSummary } from "./outcomes.js";
 import { player } from "./player.js";
 import { runView } from "./run_view.js";
 
 /** @typedef {import("./player.js").Mark} Mark */
+
+/** @param {(side: number) => HTMLElement} content */
+export function sideBySide(content) {
+  return el("div", "sides", ...["A", "B"].map((letter, side) =>
+    el("div", "side", el("b", "letter", letter), content(side))));
+}
 
 /**
  * Says which handshake is the first to end differently.
@@ -14,7 +19,7 @@ import { runView } from "./run_view.js";
 function contrast([first, second]) {
   const [a, b] = [first.run.handshakes, second.run.handshakes];
   const index = (a.length < b.length ? b : a).findIndex((_, at) => a[at]?.outcome !== b[at]?.outcome);
-  if (index < 0) return "Each handshake on this page has the same outcome in both runs.";
+  if (index < 0) return a.length > 0 && "Each handshake on this page has the same outcome in both runs.";
   return `Handshake ${index + 1} is ${a[index]?.outcome ?? "absent"} in A and ${b[index]?.outcome ?? "absent"} in B.`;
 }
 
@@ -33,7 +38,7 @@ export function compareScreen(sides) {
    * @param {number} step
    */
   const rowOf = (side, step) => pairings.findIndex(({ at, moves }) => moves[side] && at[side] === step);
-  const views = sides.map(({ run }, side) => runView(run, (step) => controls.go(rowOf(side, step))));
+  const views = sides.map(({ run }, side) => runView(run, (step) => controls.jump(rowOf(side, step))));
   const steps = pairings.map(({ at, moves }) => {
     const moving = views.flatMap((view, side) => (moves[side] ? [view.moments[at[side]]] : []));
     return { inGlue: moving.every(({ inGlue }) => inGlue), isEvent: moving.some(({ step }) => !step.at) };
@@ -54,23 +59,22 @@ export function compareScreen(sides) {
     views.forEach((view, side) => {
       view.show(at[side]);
       view.element.classList.toggle("idle", !moves[side]);
-      if (!moves[side]) fill(view.narration, el("span", "empty", "Waits while the other run goes on."));
+      if (moves[side]) return;
+      const hasEnded = at[side] === view.moments.length - 1;
+      fill(view.narration, el("span", "empty", hasEnded ? "No more steps." : "Waits while the other run goes on."));
+      view.narration.classList.remove("event");
     });
     relation.classList.toggle("apart", !same);
     if (index === partings[0]) fill(relation, "≠ The runs part here.");
     else if (!same) fill(relation, "≠ The runs differ at this step.");
-    else if (index > partings[0]) fill(relation, `= The same step in both. They first parted at step ${partings[0] + 1}.`);
+    else if (index > partings[0]) fill(relation, `= The same step in both. They parted at step ${partings[0] + 1}.`);
     else fill(relation, "= The same steps so far.");
   }
 
   const controls = player({ steps, marks, show });
-  /** @param {(side: number) => import("./dom.js").Child[]} content */
-  const columns = (content) => el("div", "sides", ...["A", "B"].map((letter, side) =>
-    el("div", "side", el("b", "letter", letter), ...content(side))));
-  const element = el("div", "screen compare",
-    columns((side) => [el("div", "", el("h2", "label", sides[side].label), runSummary(sides[side].run))]),
+  const element = el("div", "screen",
     el("p", "contrast", contrast(sides)),
-    el("div", "console", controls.element, relation, columns((side) => [views[side].narration])),
-    columns((side) => [views[side].element]));
-  return { element, resume: controls.resume };
+    el("div", "console", controls.element, relation, sideBySide((side) => views[side].narration)),
+    sideBySide((side) => views[side].element));
+  return { element, resume: controls.resume, suspend: controls.suspend };
 }

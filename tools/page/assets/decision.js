@@ -65,8 +65,8 @@ function checkFigures(handshake, check) {
 function linesBetween(run, from, to) {
   const mostLines = 6;
   if (!from || !to || from[0] !== to[0] || to[1] < from[1] || to[1] - from[1] >= mostLines)
-    return [el("p", "empty", "other code")];
-  return run.listings[from[0]].lines.slice(from[1], to[1] + 1).map(lineRow);
+    return [el("p", "empty", "too far apart to list")];
+  return run.listings[from[0]].lines.slice(from[1], to[1] + 1).map((line) => lineRow(line));
 }
 
 /**
@@ -85,7 +85,7 @@ function distanceFigure(run, handshake, accept) {
   return el("figure", "distance",
     edge("offer", handshake.returns),
     el("div", "span",
-      el("div", "between", ...linesBetween(run, handshake.returnAt, accept.at)),
+      el("div", "between", ...linesBetween(run, handshake.returnAt, accept.callAt)),
       el("div", "measure", el("b", "", `${distance} bytes`),
         finding(distance === wanted, distance === wanted ? "as wanted" : `wanted ${wanted}`))),
     edge("accept", accept.returns));

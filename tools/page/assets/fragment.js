@@ -1,7 +1,9 @@
-// The URL's fragment says where the reader is: #step=12, or #cell=3&step=12.
+// The URL's fragment says where the reader is: #step=12, #cell=3&step=12, or #a=1&b=3&step=12.
+
+/** @typedef {"step" | "cell" | "a" | "b"} Field */
 
 /**
- * @param {"step" | "cell"} name
+ * @param {Field} name
  * @returns {number | null} an index from 0
  */
 export function readFragment(name) {
@@ -10,7 +12,7 @@ export function readFragment(name) {
 }
 
 /**
- * @param {"step" | "cell"} name
+ * @param {Field} name
  * @param {number} index
  */
 export function writeFragment(name, index) {

@@ -2,11 +2,11 @@
 //
 // pages.cpp joins these modules into one by dropping their import lines, and then calls `start`.
 // So an import takes one line and renames nothing, and no two modules declare the same name.
-import { compareScreen } from "./compare.js";
 import { contentsScreen, pageFooter, pageHeader } from "./course.js";
 import { el } from "./dom.js";
 import { matrixScreen } from "./matrix.js";
 import { runSummary } from "./outcomes.js";
+import { pairScreen } from "./pair.js";
 import { runScreen } from "./single.js";
 
 /** @param {string} id */
@@ -21,7 +21,7 @@ function embedded(id) {
 function screenFor(page, load) {
   switch (page.view) {
     case "run": return runScreen(load(page.run));
-    case "compare": return compareScreen(page.sides.map(({ label, run }) => ({ label, run: load(run) })));
+    case "compare": return pairScreen(page.runs.map(({ label, run }) => ({ label, run: load(run) })));
     case "matrix": return matrixScreen(page, load);
     case "contents": return contentsScreen(page.chapters);
   }

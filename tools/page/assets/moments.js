@@ -3,7 +3,7 @@
 /**
  * @typedef {object} Frame A function, and the line at which it stands.
  * @property {Spot} at
- * @property {"running" | "waiting" | "returned" | "upcoming"} state
+ * @property {"running" | "waiting" | "jumped" | "returned" | "upcoming"} state
  *
  * @typedef {object} Scene Where control is.
  * @property {Frame | null} caller
@@ -79,6 +79,7 @@ function scenesOf(run) {
   let glue = null;
   /** @type {Spot | null} */
   let outside = null;
+  let jumped = false;
 
   /**
    * @param {number} level
@@ -88,7 +89,8 @@ function scenesOf(run) {
     const at = frames[level];
     if (!at) return null;
     if (level > depth) return { at, state: "returned" };
-    return { at, state: level === depth && !glue && !outside ? "running" : "waiting" };
+    if (level < depth) return { at, state: "waiting" };
+    return { at, state: !glue && !outside ? "running" : jumped ? "jumped" : "waiting" };
   };
 
   /**
@@ -108,6 +110,7 @@ function scenesOf(run) {
       const { kind } = run.listings[step.at[0]];
       const level = step.depth ?? 0;
       if (kind === "function" || (step.offers && level > depth)) enter(step.at, level);
+      if (kind === "function") jumped = !!step.jumps;
       glue = kind === "glue" ? step.at : kind === "outside" ? glue : null;
       outside = kind === "outside" ? step.at : null;
     } else if (step.event === "exit") {
@@ -118,12 +121,14 @@ function scenesOf(run) {
 }
 
 /**
- * Until a caller has called anything, shows the function that it will call first.
+ * Until the program starts, shows its entry, and until a caller has called anything, the function
+ * that it will call first.
  * @param {Scene[]} scenes
  */
-function previewCallees(scenes) {
+function previewFrames(scenes) {
   for (let index = scenes.length - 2; index >= 0; --index) {
     const [scene, next] = [scenes[index], scenes[index + 1]];
+    if (!scene.caller && next.caller) scene.caller = { at: next.caller.at, state: "upcoming" };
     if (!scene.callee && next.callee && scene.caller?.at[0] === next.caller?.at[0])
       scene.callee = { at: next.callee.at, state: "upcoming" };
   }
@@ -135,7 +140,7 @@ function previewCallees(scenes) {
  */
 export function momentsOf(run) {
   const scenes = scenesOf(run);
-  previewCallees(scenes);
+  previewFrames(scenes);
   const deciding = decidingSteps(run);
   /** @type {State} */
   let state = { registers: run.steps[0]?.set ?? {}, slot: 0, pool: [], counts: new Map() };

@@ -26,21 +26,48 @@ const jumpKeys = [["handshake", "h"], ["problem", "p"], ["difference", "d"]];
 /**
  * @param {Sequence} sequence
  * @param {(index: number) => void} go
+ * @param {(index: number) => void} jump
  */
-function timelineOf({ steps, marks }, go) {
+function timelineOf({ steps, marks }, go, jump) {
   const slider = el("input", "");
   Object.assign(slider, { type: "range", min: "1", max: `${steps.length}`, ariaLabel: "Step" });
   slider.addEventListener("input", () => go(slider.valueAsNumber - 1));
   const lanes = [el("div", "marks"), el("div", "marks")];
+  const partings = el("div", "partings");
+  partings.ariaHidden = "true";
   for (const { index, kind, tone, label, lane } of marks) {
     const isDifference = kind === "difference";
-    const pin = button(`mark ${isDifference ? "accent" : tone}`, () => go(index), isDifference ? "≠" : signs[tone]);
+    const pin = isDifference ? el("span", "mark accent", "≠") : button(`mark ${tone}`, () => jump(index), signs[tone]);
     // The jump buttons are the keyboard's way to the same places.
     Object.assign(pin, { tabIndex: -1, title: label, ariaLabel: label });
     pin.style.left = `${(100 * index) / Math.max(1, steps.length - 1)}%`;
-    lanes[lane ?? 0].append(pin);
+    (isDifference ? partings : lanes[lane ?? 0]).append(pin);
   }
-  return { slider, element: el("div", "timeline", lanes[0], slider, lanes[1]) };
+  return { slider, element: el("div", "timeline", lanes[0], partings, slider, lanes[1]) };
+}
+
+/**
+ * Scrolls the page just far enough to show the decision that is being made, if one is.
+ * @param {HTMLElement} controls
+ */
+function revealDecision(controls) {
+  const margin = 8;
+  const card = document.querySelector(".run:not(.idle) .deciding")?.getBoundingClientRect();
+  const bar = controls.closest(".console");
+  if (!card || !bar) return;
+  const covered = getComputedStyle(bar).position === "sticky" ? bar.clientHeight : 0;
+  // Not scrollIntoView, which would also scroll a page that this one is embedded in.
+  scrollBy(0, Math.min(Math.max(0, card.bottom + margin - innerHeight), card.top - covered));
+}
+
+/**
+ * @param {string} classes
+ * @param {() => void} action
+ * @param {string} key that does the same
+ * @param {...import("./dom.js").Child} label
+ */
+function keyButton(classes, action, key, ...label) {
+  return Object.assign(button(classes, action, ...label), { title: `Key: ${key}` });
 }
 
 /**
@@ -83,6 +110,12 @@ export function player(sequence) {
   }
 
   /** @param {number | undefined} index */
+  function jump(index) {
+    go(index);
+    revealDecision(element);
+  }
+
+  /** @param {number | undefined} index */
   function playFrom(index) {
     go(index);
     if (current === last) return;
@@ -103,22 +136,24 @@ export function player(sequence) {
     end: () => go(last),
     " ": togglePlay,
   };
+  /** @param {string} what */
+  const next = (what) => [el("span", "prefix", "Next "), what];
   const jumps = jumpKeys.flatMap(([kind, key]) => {
     const targets = marks.filter((mark) => mark.kind === kind).map((mark) => mark.index);
     if (targets.length === 0) return [];
-    keys[key] = () => go(after(targets) ?? targets[0]);
-    keys[`shift+${key}`] = () => go(before(targets) ?? targets.at(-1));
-    return [button(kind === "handshake" ? "primary" : "", keys[key], `Next ${kind}`)];
+    keys[key] = () => jump(after(targets) ?? targets[0]);
+    keys[`shift+${key}`] = () => jump(before(targets) ?? targets.at(-1));
+    return [keyButton(kind === "handshake" ? "primary" : "", keys[key], key.toUpperCase(), ...next(kind))];
   });
 
-  const back = button("", keys.arrowleft, "Back");
-  const forward = button("", keys.arrowright, "Step");
-  const play = button("play", togglePlay, "Play");
+  const back = keyButton("", keys.arrowleft, "←", "Back");
+  const forward = keyButton("", keys.arrowright, "→", "Step");
+  const play = keyButton("play", togglePlay, "Space", "Play");
   const position = el("span", "position");
-  const timeline = timelineOf(sequence, go);
+  const timeline = timelineOf(sequence, go, jump);
   const element = el("div", "player",
     el("div", "buttons", back, forward, play,
-      events.length > 0 && button("", keys["shift+arrowright"], "Next event"), ...jumps,
+      events.length > 0 && keyButton("", keys["shift+arrowright"], "Shift →", ...next("event")), ...jumps,
       el("span", "where", el("label", "", throughStubs, "Step through stubs"), position)),
     timeline.element);
 
@@ -126,7 +161,7 @@ export function player(sequence) {
   function press(event) {
     const action = keys[(event.shiftKey ? "shift+" : "") + event.key.toLowerCase()];
     const pressesControl = event.key === " " && event.target instanceof Element &&
-      event.target.matches("button, summary, [type=checkbox]");
+      event.target.matches("button, summary, select, [type=checkbox]");
     if (!action || pressesControl || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     action();
@@ -136,6 +171,7 @@ export function player(sequence) {
   function resume() {
     go(undefined);
     display(readFragment("step") ?? 0);
+    revealDecision(element);
     document.onkeydown = press;
   }
 
@@ -144,5 +180,5 @@ export function player(sequence) {
     document.onkeydown = null;
   }
 
-  return { element, go, resume, suspend };
+  return { element, jump, resume, suspend };
 }

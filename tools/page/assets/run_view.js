@@ -1,5 +1,5 @@
 // Shows one moment of one run. A run's page has one of these, and a comparison two.
-import { codePane, outsideStrip } from "./code_pane.js";
+import { codePane, outsideStrip, splitComment } from "./code_pane.js";
 import { decisionCard } from "./decision.js";
 import { button, el, fill, prose, scroller } from "./dom.js";
 import { decidingSteps, momentsOf } from "./moments.js";
@@ -20,8 +20,10 @@ function narrate(run, step) {
   if (step.log !== undefined) return ["The program writes a line, shown under Output."];
   if (!step.at) return [step.text];
   const { kind, name, lines } = run.listings[step.at[0]];
+  if (kind === "outside" && step === run.steps[0])
+    return ["The program is about to start. Press Step, or the → key."];
   if (kind === "outside") return [el("code", "", name), " is called."];
-  return ["Next, ", el("code", "", lines[step.at[1]].text), ` in ${name}.`];
+  return ["Next, ", el("code", "", splitComment(lines[step.at[1]].text)[0]), ` in ${name}.`];
 }
 
 /** @param {Run} run */
@@ -58,7 +60,7 @@ function marksOf(run) {
 function remarksOn(handshake) {
   if (!handshake) return [];
   return [
-    { at: handshake.returnAt, text: "return address", tone: "accent" },
+    { at: handshake.returnAt, text: "the offer returns here", tone: "accent" },
     { at: handshake.faultAt, text: "at fault", tone: "mismatched" },
   ];
 }
@@ -98,7 +100,8 @@ export function runView(run, jump) {
   /** @param {Step[]} steps */
   const written = (steps) => steps.flatMap((step) => step.log ?? step.printed ?? []);
   const element = el("div", "run", el("div", "stage",
-    el("div", "code", caller.element, callee.element, outside), decision, state,
+    el("div", "code", caller.element, callee.element, outside),
+    run.handshakes.length > 0 && decision, state,
     el("div", "rest",
       written(run.steps).length > 0 && el("section", "panel", el("h2", "", "Output"), output),
       overview(run, marks, jump))));

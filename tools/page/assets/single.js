@@ -17,10 +17,7 @@ import { runView } from "./run_view.js";
 export function runScreen(run) {
   if (run.steps.length === 0)
     return { element: el("p", "refusal", run.stop || "No steps were recorded."), resume() {} };
-  const view = runView(run, (index) => {
-    controls.go(index);
-    view.element.querySelector(".decision")?.scrollIntoView({ block: "nearest" });
-  });
+  const view = runView(run, (index) => controls.jump(index));
   const controls = player({
     steps: view.moments.map(({ inGlue, step }) => ({ inGlue, isEvent: !step.at })),
     marks: view.marks,

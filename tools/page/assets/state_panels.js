@@ -28,7 +28,8 @@ function statePanel(classes, title, ...children) {
 function registersPanel(run, { state, before }) {
   // Addresses are used again, so the newest object at one counts.
   const newestFirst = [...state.counts.keys()].sort((a, b) => b - a);
-  const rows = run.registers.map((name) => {
+  const used = run.registers.filter((name) => run.steps.some((step) => step.set?.[name]));
+  const rows = used.map((name) => {
     const value = state.registers[name] ?? "0x0";
     const object = newestFirst.find((id) => run.objects[id - 1]?.address === value);
     const freed = object && state.counts.get(object) === "freed" ? ", freed" : "";
@@ -52,6 +53,8 @@ function slotPanel(run, { state, before }) {
     row.append(state.slot ? "flag set: +1" : el("span", "empty", "flag clear: +0"));
   else if (!state.slot) row.append(el("span", "empty", "empty"));
   else row.append(el("span", "", offer?.subject ?? "an object"));
+  const left = !state.slot && run.design !== "flag" && run.handshakes[before.slot - 1];
+  if (left) row.append(el("span", "meaning", "held ", left.subject));
   if (run.design === "return-address" && offer)
     row.append(el("span", "meaning", "returns to ", el("code", "", offer.returns)));
   return statePanel("slot", "Slot", el("ul", "rows", row));

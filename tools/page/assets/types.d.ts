@@ -27,6 +27,8 @@ interface Step {
   at?: Spot;
   /** How many calls have not returned. */
   depth?: number;
+  /** The instruction is a jump, so it leaves nothing to return to. */
+  jumps?: boolean;
   /** This function outside the program plays the callee in a handshake. */
   offers?: boolean;
   /** The registers that differ from the step before. */
@@ -59,7 +61,8 @@ interface CallerCheck {
 
 interface Accept {
   subject: string;
-  at: Spot | null;
+  /** The call that it returns from. */
+  callAt: Spot | null;
   returns: string;
   distance: number;
   wanted: number;
@@ -73,7 +76,6 @@ interface Handshake {
   fault: string;
   remedy: string;
   returns: string;
-  callAt: Spot | null;
   returnAt: Spot | null;
   faultAt: Spot | null;
   check: CallerCheck | null;
@@ -131,7 +133,7 @@ interface Chapter {
 
 type Page = { heading: Heading } & (
   | { view: "run"; run: RunParts }
-  | { view: "compare"; sides: { label: string; run: RunParts }[] }
+  | { view: "compare"; runs: { label: string; run: RunParts }[] }
   | ({ view: "matrix" } & Grid)
   | { view: "contents"; chapters: Chapter[] }
 );
