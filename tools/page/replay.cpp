@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <llvm/ADT/StringExtras.h>
 #include <nlohmann/json.hpp>
 
 #include <set>
@@ -23,6 +24,19 @@ static_assert(std::size(pageEventNames) == static_cast<std::size_t>(EventKind::T
 
 std::string pageHex(Address address) {
   return fmt::format("{:#x}", bits(address));
+}
+
+/// Both ends of a pool's print, which has a line for each entry.
+std::string abridgedPrint(const PoolPrint& print) {
+  constexpr std::size_t linesAtEachEnd = 12;
+  llvm::SmallVector<llvm::StringRef> lines;
+  llvm::StringRef(print.text).split(lines, '\n');
+  if (lines.size() <= 3 * linesAtEachEnd)
+    return print.text;
+  const llvm::ArrayRef all(lines);
+  return fmt::format("{}\n… {} left out …\n{}", llvm::join(all.take_front(linesAtEachEnd), "\n"),
+                     counted(all.size() - 2 * linesAtEachEnd, "line"),
+                     llvm::join(all.take_back(linesAtEachEnd), "\n"));
 }
 
 Json spotJson(const std::optional<Spot>& spot) {
@@ -109,7 +123,20 @@ public:
     case TraceStep::Kind::Event: return event(run_.trace.events[step.index]);
     case TraceStep::Kind::Log: break;
     }
+    logLines_ = step.index + 1;
     return {{"log", run_.log[step.index]}};
+  }
+
+  /// The last of what the program wrote after the steps so far.
+  Json laterOutput() const {
+    constexpr std::size_t mostLines = 5;
+    Json output = Json::array();
+    for (const std::string& line :
+         std::span(run_.log).last(std::min(run_.log.size() - logLines_, mostLines)))
+      output.push_back(line);
+    if (prints_ < run_.record.poolPrints.size())
+      output.push_back(abridgedPrint(run_.record.poolPrints.back()));
+    return output;
   }
 
   // As many as the steps so far have spoken of.
@@ -176,7 +203,7 @@ private:
     if (event.kind == EventKind::Problem)
       json["problem"] = problems_++;
     if (event.kind == EventKind::Printed && prints_ < record.poolPrints.size())
-      json["printed"] = record.poolPrints[prints_++].text;
+      json["printed"] = abridgedPrint(record.poolPrints[prints_++]);
     return json;
   }
 
@@ -204,6 +231,7 @@ private:
   std::size_t objects_ = 0;
   std::size_t problems_ = 0;
   std::size_t prints_ = 0;
+  std::size_t logLines_ = 0;
 };
 
 Json decisionJson(const Run& run, const Listings& listings, std::size_t index) {
@@ -248,11 +276,9 @@ Json storyJson(const Run& run, Listings& listings) {
        std::span(record.objects).first(std::min(writer.objects(), record.objects.size())))
     objects.push_back(
         {{"name", describeObject(run, object.id)}, {"address", pageHex(object.address)}});
-  return {{"registers", run.trace.registers},
-          {"places", writer.places()},
-          {"steps", std::move(steps)},
-          {"handshakes", std::move(handshakes)},
-          {"objects", std::move(objects)}};
+  return {{"registers", run.trace.registers},    {"places", writer.places()},
+          {"steps", std::move(steps)},           {"laterOutput", writer.laterOutput()},
+          {"handshakes", std::move(handshakes)}, {"objects", std::move(objects)}};
 }
 
 Json factsJson(const Run& run) {

@@ -100,10 +100,12 @@ export function runView(run, jump) {
   /** @param {Step[]} steps */
   const written = (steps) => steps.flatMap((step) => step.log ?? step.printed ?? []);
   const element = el("div", "run", el("div", "stage",
-    el("div", "code", caller.element, callee.element, outside),
+    el("div", "code", caller.element, moments.some(({ scene }) => scene.callee) && callee.element, outside),
     run.handshakes.length > 0 && decision, state,
     el("div", "rest",
       written(run.steps).length > 0 && el("section", "panel", el("h2", "", "Output"), output),
+      run.laterOutput.length > 0 && el("section", "panel later",
+        el("h2", "", "From the output after the last step"), ...run.laterOutput.map((text) => el("pre", "", text))),
       overview(run, marks, jump))));
 
   /** @param {number} index */

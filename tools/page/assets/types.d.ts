@@ -98,6 +98,8 @@ interface Run {
   /** Names for addresses of code. */
   places: Record<string, string>;
   steps: Step[];
+  /** From what a capped run wrote after its last step. */
+  laterOutput: string[];
   handshakes: Handshake[];
   objects: { name: string; address: string }[];
   listings: Listing[];
