@@ -1,0 +1,54 @@
+// Reads what a page shows.
+import assert from "node:assert/strict";
+
+/** @typedef {import("./browser.js").Tab} Tab */
+
+/**
+ * @param {Tab} tab
+ * @param {string} selector
+ */
+export function texts(tab, selector) {
+  return tab.$$eval(selector, (elements) => elements.map((element) => element.textContent ?? ""));
+}
+
+/**
+ * @param {Tab} tab
+ * @param {string} selector of exactly one element
+ */
+export async function text(tab, selector) {
+  const found = await texts(tab, selector);
+  assert.equal(found.length, 1, `${found.length} elements match ${selector}`);
+  return found[0];
+}
+
+/** @param {Tab} tab */
+export async function stepNumber(tab) {
+  return Number((await text(tab, ".position")).split(" ")[1]);
+}
+
+/**
+ * Drags the timeline over every step, inside the page, since a round trip for each would be slow.
+ * @template {string} Name
+ * @param {Tab} tab
+ * @param {Record<Name, string>} selectors
+ * @returns {Promise<Record<Name, string[]>[]>} for each step, the texts that each selector finds
+ */
+export function everyStep(tab, selectors) {
+  return tab.evaluate((entries) => {
+    const slider = /** @type {HTMLInputElement} */ (document.querySelector("[type=range]"));
+    return Array.from({ length: Number(slider.max) }, (_, index) => {
+      slider.valueAsNumber = index + 1;
+      slider.dispatchEvent(new Event("input"));
+      return /** @type {any} */ (Object.fromEntries(entries.map(([name, selector]) =>
+        [name, [...document.querySelectorAll(selector)].map((element) => element.textContent)])));
+    });
+  }, /** @type {[string, string][]} */ (Object.entries(selectors)));
+}
+
+/**
+ * A report's totals as a page words them.
+ * @param {{totals: Record<string, number>}} report
+ */
+export function totalsOf({ totals }) {
+  return Object.entries(totals).flatMap(([name, count]) => (count ? [`${count.toLocaleString("en")} ${name}`] : []));
+}

@@ -1,0 +1,156 @@
+// What a run's page shows, against the JSON report of the same run.
+import assert from "node:assert/strict";
+import { statSync } from "node:fs";
+import { pageTests } from "./browser.js";
+import { input, record } from "./program.js";
+import { everyStep, text, texts, totalsOf } from "./reading.js";
+
+const parts = {
+  narration: ".narration",
+  running: "[aria-current=step] .address",
+  outside: ".outside.active .name",
+  outcome: ".deciding h2 .label",
+  reason: ".deciding .reason",
+  rule: ".deciding .rule",
+  read: ".deciding .walk figure:first-child .read td",
+  wanted: ".deciding .walk figure:first-child .wanted td",
+  distance: ".deciding .measure b",
+  pool: ".pool :is(.entry, .boundary)",
+  counts: ".objects .count",
+  output: ".output pre",
+};
+
+/** @typedef {Record<keyof parts, string[]>} Shown */
+
+/** @param {string} sentence */
+const plain = (sentence) => sentence.replaceAll("`", "");
+
+/**
+ * @param {Shown[]} shown
+ * @param {any} report
+ */
+function checkSteps(shown, report) {
+  assert.equal(shown.length, report.trace.steps.length);
+  const problems = report.problems.map((/** @type {any} */ { explanation }) => plain(explanation));
+  let instructions = 0;
+  shown.forEach(({ narration: [sentence], running, outside }, index) => {
+    const step = report.trace.steps[index];
+    if (step.call) assert.deepEqual(outside, [step.call]);
+    if (step.event && sentence.startsWith("!")) assert(sentence.includes(problems.shift()), sentence);
+    else if (step.event) assert(sentence.startsWith(step.event), `${sentence} is not: ${step.event}`);
+    if (step.address && running.length > 0) {
+      assert.deepEqual(running, [step.address]);
+      ++instructions;
+    }
+  });
+  assert(instructions > 0);
+  assert.deepEqual(problems, []);
+}
+
+/**
+ * @param {Shown[]} shown
+ * @param {any} report
+ */
+function checkDecisions(shown, report) {
+  const cards = shown.filter(({ outcome }) => outcome.length > 0);
+  assert.equal(cards.length, report.handshakes.length);
+  cards.forEach((card, index) => {
+    const { outcome, reason, explanation, check, distance } = report.handshakes[index];
+    assert.deepEqual([card.outcome, card.reason], [[outcome], [reason]]);
+    assert(card.rule[0] && plain(explanation).startsWith(card.rule[0]));
+    assert.deepEqual([card.read.join(" "), card.wanted.join(" ")], [check?.read ?? "", check?.wanted ?? ""]);
+    assert.deepEqual(card.distance, distance === null ? [] : [`${distance} bytes`]);
+  });
+}
+
+/** @param {any[]} entries of a report, oldest first */
+const poolRows = (entries) => entries.map(({ boundary, object, class: name, count }) =>
+  (boundary ? "boundary" : `object ${object} (${name})${count > 1 ? ` × ${count}` : ""}`)).reverse();
+
+const runs = [
+  "intact --runtime ios8",
+  "intact --target thumb",
+  "intact --runtime ios16",
+  "late-marker --runtime ios15",
+  "gap-two",
+  "manual-caller",
+  "x86-lazy-binding",
+  "false-handshake",
+  "optimisation-level",
+];
+
+pageTests("a run's page", (test) => {
+  for (const words of runs)
+    test(`agrees with the report: ${words}`, async (tab, open) => {
+      const { file, report } = record("run", ...words.split(" "), "--trace");
+      assert(statSync(file).size < 300_000);
+      await open(file);
+      assert.deepEqual(await texts(tab, ".totals .badge:not(.problem) .label"), totalsOf(report));
+      assert((await text(tab, ".platform")).startsWith(`${report.target}, ${report.runtime}`));
+      const shown = await everyStep(tab, parts);
+      checkSteps(shown, report);
+      checkDecisions(shown, report);
+      const last = shown[shown.length - 1];
+      assert.deepEqual(last.output, report.log);
+      assert.deepEqual(last.counts, report.objects.map(
+        (/** @type {any} */ object) => (object.deallocated ? "freed" : `${object.retain_count}`)));
+    });
+
+  for (const scenario of ["pool-nesting", "pool-coalescing"])
+    test(`draws the pool as the program prints it: ${scenario}`, async (tab, open) => {
+      const { file, report } = record("run", scenario);
+      await open(file);
+      const shown = await everyStep(tab, parts);
+      const printing = shown.filter(({ output }, index) => output.length > (shown[index - 1]?.output.length ?? 0));
+      assert(printing.length > 0);
+      assert.deepEqual(printing.map(({ pool, output }) => [pool, output.at(-1)]),
+        report.pool_prints.map((/** @type {any} */ print) => [poolRows(print.entries), print.text]));
+    });
+
+  test("follows an object through the slot, and marks each change", async (tab, open) => {
+    await open(record("run", "intact", "--runtime", "ios16").file);
+    const changes = (await everyStep(tab, { changed: ":is(.slot, .objects, .pool) .changed > :first-child" }))
+      .flatMap(({ changed }) => changed);
+    const object = "object 1 (NSObject)";
+    // Made, stored, taken, released and freed.
+    assert.deepEqual(changes, [object, object, "empty", object, object]);
+    await tab.keyboard.press("h");
+    assert.equal(await text(tab, ".slot .changed .meaning"), `held ${object}`);
+    await tab.keyboard.press("Shift+ArrowLeft");
+    assert.equal(await text(tab, ".slot .changed code"), await text(tab, ".caller .line:nth-child(3) .address"));
+  });
+
+  test("walks from call to stub to pointer on x86-64", async (tab, open) => {
+    await open(record("run", "x86-lazy-binding").file);
+    for (const [pointee, failures] of [["dyld_stub_binder", 1], ["objc_retainAutoreleasedReturnValue", 0]]) {
+      await tab.keyboard.press("h");
+      assert.deepEqual(await texts(tab, ".walk figure:nth-of-type(2) .read td"), ["ff", "25"]);
+      assert.equal(await text(tab, ".pointee"), pointee);
+      assert.equal((await texts(tab, ".walk .finding.mismatched")).length, failures);
+    }
+  });
+
+  test("sets the two objects of a false handshake apart", async (tab, open) => {
+    await open(record("run", "false-handshake").file);
+    await tab.keyboard.press("h");
+    assert.deepEqual(await texts(tab, ".mix-up td"), ["object 2 (NSObject)", "object 1 (NSObject)"]);
+    assert.deepEqual(await texts(tab, ".between .assembly"), ["mov x0, x19", "bl _own"]);
+  });
+
+  test("shows source lines, and points to the instruction at fault", async (tab, open) => {
+    const { file, report } = record("run", "optimisation-level");
+    await open(file);
+    assert((await texts(tab, ".source")).includes("5id first = [NSMutableArray array];"));
+    await tab.keyboard.press("Shift+H");
+    assert.equal(await text(tab, ".line:has(.remark.mismatched) .address"), report.handshakes[1].fault_site.address);
+  });
+
+  test("ends with the fault that stopped the program", async (tab, open) => {
+    const { file, report } = record("run", input("fault.s", "_main:\n mov x1, #0\n ldr x0, [x1]\n ret\n"));
+    assert.equal(report.status, "fault");
+    await open(file);
+    await tab.keyboard.press("p");
+    assert((await text(tab, ".narration")).endsWith(plain(report.stop.explanation)));
+    assert.equal(await text(tab, ".totals .problem .label"), "crashed");
+  });
+});
