@@ -32,9 +32,7 @@ foreach(area cli listing scan scenarios)
   elision_tests(tools/${area} tools)
 endforeach()
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/page/CMakeLists.txt)
-  add_subdirectory(page)
-endif()
+add_subdirectory(page)
 add_subdirectory(fuzz)
 if(NOT ELISION_SANITIZE)
   add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check ${PROJECT_BINARY_DIR}
