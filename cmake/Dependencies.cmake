@@ -24,6 +24,11 @@ endfunction()
 
 elision_import(elision::unicorn unicorn unicorn/unicorn.h ${ELISION_UNICORN_ROOT})
 elision_import(elision::capstone capstone capstone/capstone.h ${ELISION_CAPSTONE_ROOT})
+# Newer assemblers mark a push from the GOT as one that a linker may shorten. Debian 12's GNU ld
+# turns it into a call, and conda-forge's Unicorn then recurses for ever on its first load.
+if(NOT ELISION_LLD)
+  set_property(TARGET elision::unicorn PROPERTY INTERFACE_LINK_OPTIONS -Wl,--no-relax)
+endif()
 
 if(NOT TARGET elision::llvm)
   set(elision_llvm_parts MC MCParser MCDisassembler Object DebugInfoDWARF Support TargetParser)

@@ -13,6 +13,7 @@ _main:
     stp   x29, x30, [sp, #-16]!
     bl    "_${markup("symbol")}"
     mov   x1, x0                    // ${markup("comment")}
+    nop
     bl    _objc_retainAutoreleasedReturnValue
     bl    "_${markup("stand-in")}"
     adrp  x0, Ltext@PAGE

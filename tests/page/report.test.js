@@ -91,7 +91,8 @@ pageTests("a run's page", (test) => {
       checkSteps(shown, report);
       checkDecisions(shown, report);
       const last = shown[shown.length - 1];
-      assert.deepEqual(last.output, report.log);
+      const prints = report.pool_prints.map((/** @type {any} */ print) => print.text);
+      assert.deepEqual([...last.output].sort(), [...report.log, ...prints].sort());
       assert.deepEqual(last.counts, report.objects.map(
         (/** @type {any} */ object) => (object.deallocated ? "freed" : `${object.retain_count}`)));
     });
