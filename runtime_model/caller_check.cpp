@@ -23,18 +23,26 @@ class Reader {
 public:
   Reader(const GuestMemory& memory, CallerCheck& check) : memory_(memory), check_(check) {}
 
-  bool read(Address address, void* into, std::size_t size) {
-    if (memory_.read(address, {static_cast<std::uint8_t*>(into), size}))
+  bool read(Address address, auto& value) {
+    if (memory_.readValue(address, value))
       return true;
     check_.result = CheckResult::Unreadable;
     check_.unreadable = address;
     return false;
   }
 
+  bool readMarker(Address address, const Marker& marker) {
+    std::uint16_t half = 0;
+    std::uint32_t whole = 0;
+    const bool readable = marker.size == sizeof half ? read(address, half) : read(address, whole);
+    check_.bytes = std::bit_cast<std::array<std::uint8_t, 4>>(whole | half);
+    return readable;
+  }
+
   /// Follows a 32-bit displacement at `field` that counts from its own end.
   bool follow(Address field, Address& destination) {
     std::int32_t displacement = 0;
-    if (!read(field, &displacement, sizeof displacement))
+    if (!read(field, displacement))
       return false;
     destination = field + sizeof displacement + static_cast<std::uint64_t>(displacement);
     return true;
@@ -50,14 +58,14 @@ private:
 void followCall(const Platform& platform, Reader& reader, const AcceptAddresses& known,
                 CallerCheck& check) {
   if (!reader.follow(check.returnAddress + 4, check.stub) ||
-      !reader.read(check.stub, check.stubBytes.data(), check.stubBytes.size()))
+      !reader.read(check.stub, check.stubBytes))
     return;
   if (check.stubBytes != stubOpcode) {
     check.result = CheckResult::NotAStub;
     return;
   }
   if (!reader.follow(check.stub + stubOpcode.size(), check.pointer) ||
-      !reader.read(check.pointer, &check.pointee, sizeof check.pointee))
+      !reader.read(check.pointer, check.pointee))
     return;
   const bool isAccept = check.pointee == known.retain ||
                         (platform.has(since::flagDesign) && check.pointee == known.unsafeClaim);
@@ -79,7 +87,7 @@ CallerCheck checkCaller(const Platform& platform, const GuestMemory& memory, Add
   const Target target = platform.target();
   const Marker& marker = markerFor(target, returnAddress);
   Reader reader(memory, check);
-  if (!reader.read(withoutThumbBit(target, returnAddress), check.bytes.data(), marker.size))
+  if (!reader.readMarker(withoutThumbBit(target, returnAddress), marker))
     return check;
   if (check.bytes != marker.bytes)
     check.result = CheckResult::WrongBytes;

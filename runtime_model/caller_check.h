@@ -61,6 +61,10 @@ constexpr std::int64_t wantedDistance(Accept accept) {
   return accept == Accept::Claim ? 4 : 8;
 }
 
+constexpr bool isAtWantedDistance(Accept accept, Address offerReturn, Address acceptReturn) {
+  return acceptReturn - offerReturn == wantedDistance(accept);
+}
+
 struct AddressComparison {
   bool distanceMatches = false;
   /// Made only where the distance is wrong and the accept expects a marker.
@@ -73,7 +77,7 @@ struct AddressComparison {
 inline AddressComparison compareReturnAddresses(const Platform& platform, const GuestMemory& memory,
                                                 Accept accept, Address offerReturn,
                                                 Address acceptReturn) {
-  if (acceptReturn - offerReturn == wantedDistance(accept))
+  if (isAtWantedDistance(accept, offerReturn, acceptReturn))
     return {true, std::nullopt};
   if (accept == Accept::Claim)
     return {false, std::nullopt};

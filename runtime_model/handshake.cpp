@@ -106,7 +106,7 @@ Sequel Runtime::offerByAddress(Offer offer, ObjectRef value, Subject subject,
   bool stores = !blocked_ && isPointer;
   moveSlotToPool(Reason::Displaced);
   // An override must hear of the autorelease unless an accept is sure to follow.
-  if (stores && countsForItself) {
+  if (stores && countsForItself) [[unlikely]] {
     const CheckResult result = readCaller(handshake, value, returnAddress);
     if (result == CheckResult::Unreadable)
       return Sequel::Return;
@@ -217,6 +217,17 @@ void Runtime::skip(HandshakeId handshake, ObjectRef value, Reason reason) {
 }
 
 CheckResult Runtime::readCaller(HandshakeId handshake, ObjectRef value, Address returnAddress) {
+  // Where nobody will ask what was read, the compiler keeps only the verdict.
+  if (!ledger_.narrates(handshake) &&
+      checkCaller(platform_, guest_, returnAddress, acceptAddresses_).passed()) [[likely]] {
+    ++ledger_.record().traffic.codeReads;
+    return CheckResult::Passed;
+  }
+  return readCallerInFull(handshake, value, returnAddress);
+}
+
+CheckResult Runtime::readCallerInFull(HandshakeId handshake, ObjectRef value,
+                                      Address returnAddress) {
   const CallerCheck check = checkCaller(platform_, guest_, returnAddress, acceptAddresses_);
   noteCheck(handshake, check);
   narrate(EventKind::Checked, value, handshake);
@@ -313,6 +324,13 @@ bool Runtime::acceptAddress(Accept accept, ObjectRef value, Address returnAddres
     miss(accept, value, returnAddress);
     return false;
   }
+  if (!isAtWantedDistance(accept, slot_.returnAddress, returnAddress)) [[unlikely]]
+    return acceptFromAfar(accept, value, returnAddress);
+  take(slot_, Reason::ReturnAddress, accept, value, returnAddress);
+  return true;
+}
+
+bool Runtime::acceptFromAfar(Accept accept, ObjectRef value, Address returnAddress) {
   const AddressComparison comparison =
       compareReturnAddresses(platform_, guest_, accept, slot_.returnAddress, returnAddress);
   if (comparison.fallback)
@@ -322,8 +340,7 @@ bool Runtime::acceptAddress(Accept accept, ObjectRef value, Address returnAddres
     return false;
   }
   if (comparison.passed()) {
-    take(slot_, comparison.distanceMatches ? Reason::ReturnAddress : Reason::MarkerFallback, accept,
-         value, returnAddress);
+    take(slot_, Reason::MarkerFallback, accept, value, returnAddress);
     return true;
   }
   refuse(accept, value, returnAddress);

@@ -41,9 +41,6 @@ public:
   /// Whether each step of a handshake is an event, or only its end.
   bool narrates(HandshakeId id) const { return static_cast<std::uint64_t>(id) <= narrated_; }
 
-  /// Whether the latest handshake is among those that are kept.
-  bool mayStillWriteDown() const { return record_.traffic.handshakes <= keep_; }
-
   /// Every handshake is settled exactly once.
   void settle(HandshakeId id, Outcome outcome, Reason reason) {
     ++record_.totals[outcome];

@@ -44,7 +44,7 @@ void ObjectTable::free(Object& object) {
     enlargeQuarantine(index);
     return;
   }
-  if (spare_ != none)
+  if (spare_ != none) [[unlikely]]
     makeReusable(spare_);
   spare_ = std::exchange(quarantine_[oldest_], index);
   oldest_ = (oldest_ + 1) % quarantineSize;

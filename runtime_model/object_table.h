@@ -7,6 +7,7 @@
 
 #include "elision/runtime_model/address.h"
 
+#include <bit>
 #include <unordered_map>
 #include <vector>
 
@@ -55,9 +56,11 @@ public:
 
   Object* find(ObjectRef value) {
     const std::uint64_t offset = bits(value) - bits(heap_.begin);
-    if (offset / granule >= recordAt_.size() || offset % granule != 0)
+    // An address within a granule turns into a huge number.
+    const std::uint64_t number = std::rotr(offset, std::countr_zero(granule));
+    if (number >= recordAt_.size()) [[unlikely]]
       return findAdopted(value);
-    const Index index = recordAt_[offset / granule];
+    const Index index = recordAt_[number];
     return index == none ? nullptr : &records_[index];
   }
 

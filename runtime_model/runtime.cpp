@@ -90,7 +90,7 @@ ObjectRef Runtime::retain(ObjectRef value) {
 
 void Runtime::release(ObjectRef value) {
   Object* object = look(value, ProblemKind::OverRelease).object;
-  if (object != nullptr && object->traits.customCounting)
+  if (object != nullptr && object->traits.customCounting) [[unlikely]]
     guest_.send(Message::Release, value);
   else if (object != nullptr)
     decrement(*object);
@@ -123,13 +123,13 @@ void Runtime::decrement(Object& object) {
     return;
   }
   ++ledger_.record().traffic.releases;
-  if (!object.traits.invented || object.retainCount > 1)
+  if (!object.traits.invented || object.retainCount > 1) [[likely]]
     --object.retainCount;
   ledger_.emit(EventKind::Released, &object);
   if (object.retainCount > 0 || object.life != Life::Live)
     return;
   object.life = Life::Deallocating;
-  if (object.traits.needsDealloc)
+  if (object.traits.needsDealloc) [[unlikely]]
     guest_.send(Message::Dealloc, objectAt(object.address));
   else
     free(object);

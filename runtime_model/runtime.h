@@ -58,7 +58,7 @@ struct Slot {
 /// The four calls of a plain handshake are each compiled into one piece, with what is rare kept
 /// out.
 #define ELISION_HOT [[gnu::flatten]]
-#define ELISION_RARE [[gnu::noinline]]
+#define ELISION_RARE [[gnu::noinline, gnu::cold]]
 
 class Runtime {
 public:
@@ -88,11 +88,6 @@ public:
   /// Every offer returns its argument.
   [[nodiscard]] ELISION_HOT Sequel offer(Offer offer, ObjectRef value, Address returnAddress);
   ELISION_HOT ObjectRef accept(Accept accept, ObjectRef value, Address returnAddress);
-
-  /// If not, any address will do: only one design decides by it, and the others only write it down.
-  bool wantsReturnAddressOfAccept() const {
-    return platform_.design() == Design::ReturnAddress || ledger_.mayStillWriteDown();
-  }
 
   Address pushPool();
   void popPool(Address token);
@@ -163,6 +158,8 @@ private:
   void enterPool(const Request& request);
   ELISION_RARE void skip(HandshakeId handshake, ObjectRef value, Reason reason);
   CheckResult readCaller(HandshakeId handshake, ObjectRef value, Address returnAddress);
+  ELISION_RARE CheckResult readCallerInFull(HandshakeId handshake, ObjectRef value,
+                                            Address returnAddress);
   void noteCheck(HandshakeId handshake, const CallerCheck& check);
   void store(HandshakeId handshake, ObjectRef value, Address returnAddress, bool fromRoot);
   void drop(Slot& slot, Reason reason) {
@@ -186,7 +183,8 @@ private:
   bool acceptObject(Accept accept, ObjectRef value, Address returnAddress);
   bool acceptFlag(Accept accept, ObjectRef value, Address returnAddress);
   bool acceptAddress(Accept accept, ObjectRef value, Address returnAddress);
-  ELISION_RARE void refuse(Accept accept, ObjectRef value, Address returnAddress);
+  ELISION_RARE bool acceptFromAfar(Accept accept, ObjectRef value, Address returnAddress);
+  void refuse(Accept accept, ObjectRef value, Address returnAddress);
   ELISION_RARE void reportMismatch(HandshakeId handshake, const Object* offered, ObjectRef value);
   void take(Slot& slot, Reason reason, Accept accept, ObjectRef value, Address returnAddress);
   ELISION_RARE void miss(Accept accept, ObjectRef value, Address returnAddress);

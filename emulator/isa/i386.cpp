@@ -17,6 +17,19 @@ Code absolute(const Code& opcode, Address operand) {
   return opcode + words({static_cast<std::uint32_t>(bits(operand))});
 }
 
+Code porch(const Porch& porch) {
+  Code code;
+  if (porch.copiesReturnAddress)
+    code = absolute({0x8b, 0x04, 0x24, // movl (%esp), %eax
+                     0xa3},            // movl %eax, mailbox+8
+                    porch.mailbox + 8);
+  code = code + absolute({0x8b, 0x44, 0x24, 0x04, // movl 4(%esp), %eax
+                          0xa3},                  // movl %eax, mailbox
+                         porch.mailbox);
+  const auto displacement = static_cast<std::uint32_t>(porch.entry - (porch.at + code.size() + 5));
+  return code + Code{0xe9} + words({displacement}); // jmp entry
+}
+
 /// jmpl *pointer
 Code symbolStub(Address /*at*/, Address pointer) {
   return absolute({0xff, 0x25}, pointer);
@@ -81,6 +94,7 @@ Isa makeI386() {
       .floatGlue = {0xf2, 0x0f, 0x11, 0x44, 0x24, 0xf8, // movsd %xmm0, -8(%esp)
                     0xdd, 0x44, 0x24, 0xf8,             // fldl -8(%esp)
                     0xc3},                              // retl
+      .porch = ia32::porch,
       .symbolStub = ia32::symbolStub,
       .selectorStub = ia32::selectorStub,
       .relocate = ia32::relocate,

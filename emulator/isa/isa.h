@@ -51,6 +51,19 @@ struct SelectorStub {
   std::function<Address()> sendStub;
 };
 
+/// Guest code before a runtime function that runs often. It copies the first argument to the first
+/// of two eight-byte words at `mailbox`, and to the result register, and goes on to `entry`. A
+/// store by the guest costs a fifth of what it costs the host to ask Unicorn for a register.
+struct Porch {
+  static constexpr std::uint64_t largest = 32;
+
+  Address at;
+  Address entry;
+  Address mailbox;
+  /// Into the second word.
+  bool copiesReturnAddress;
+};
+
 struct Isa {
   /// Unicorn's architecture, mode and CPU model.
   int architecture;
@@ -79,6 +92,7 @@ struct Isa {
   /// Moves `floatResult` to where the convention wants it, and returns. Mostly not needed.
   Code floatGlue;
 
+  Code (*porch)(const Porch& porch);
   Code (*symbolStub)(Address at, Address pointer);
   Code (*selectorStub)(const SelectorStub& stub);
   /// Applies the relocation at the front, and says how many records that took.

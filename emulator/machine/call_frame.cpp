@@ -8,7 +8,7 @@ CallFrame::CallFrame(const Isa& isa, Cpu& cpu, Memory& memory)
     : isa_(isa), convention_(isa.convention), cpu_(cpu), memory_(memory),
       registerCount_(convention_.arguments.size()),
       wordMask_(~std::uint64_t{0} >> (64 - 8 * memory.pointerSize())),
-      resultIsInPlace_(registerCount_ > 0 && convention_.arguments[0] == convention_.result) {}
+      mailbox_(reinterpret_cast<std::uint64_t*>(memory.find(layout::mailbox.begin, 16))) {}
 
 void CallFrame::setArgument(std::size_t index, std::uint64_t value) {
   if (index < registerCount_)
@@ -18,6 +18,7 @@ void CallFrame::setArgument(std::size_t index, std::uint64_t value) {
 }
 
 void CallFrame::setReturnAddress(Address address) {
+  mailbox_[1] = bits(address);
   if (convention_.link != Register::None)
     cpu_.set(convention_.link, bits(address));
   else

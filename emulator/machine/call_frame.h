@@ -40,19 +40,16 @@ public:
                                               : memory_.pointer(stackPointer());
   }
   void setReturnAddress(Address address);
-  /// The first argument and the return address, in as few questions to Unicorn as may be.
-  std::pair<ObjectRef, Address> objectAndReturnAddress() const {
-    if (registerCount_ > 0)
-      return {object(0), returnAddress()};
-    const Address top = stackPointer();
-    return {memory_.object(memory_.field(top, 1)), memory_.pointer(top)};
-  }
+
+  /// The first argument and the return address, for a function with a porch that copies them.
+  ObjectRef objectFromPorch() const { return ObjectRef{mailbox_[0] & wordMask_}; }
+  Address returnAddressFromPorch() const { return Address{mailbox_[1]}; }
 
   void result(std::uint64_t value) { cpu_.set(convention_.result, value & wordMask_); }
   void result(ObjectRef value) { result(bits(value)); }
   void result(Address value) { result(bits(value)); }
-  /// For a function that returns its first argument, unless guest code that it calls says
-  /// otherwise.
+  /// For a function with a porch that returns its first argument, unless guest code that it calls
+  /// says otherwise.
   void passThrough(ObjectRef value) {
     if (!resultIsInPlace_)
       result(value);
@@ -95,8 +92,9 @@ private:
   Memory& memory_;
   std::size_t registerCount_;
   std::uint64_t wordMask_;
-  /// One register holds the first argument and the result, and no function has ever called back.
-  bool resultIsInPlace_;
+  std::uint64_t* mailbox_;
+  /// No function has ever called back, so the result that a porch has set still stands.
+  bool resultIsInPlace_ = true;
 };
 
 /// Reads arguments of any kinds in order. It copies the registers, so guest code may run meanwhile.

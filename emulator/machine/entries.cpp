@@ -6,22 +6,40 @@
 
 namespace elision {
 
-Entries::Entries(const Isa& isa, Memory& memory) : isa_(isa), memory_(memory) {
+Entries::Entries(const Isa& isa, Memory& memory)
+    : isa_(isa), memory_(memory),
+      entries_(porchCount, {[](Machine&) { fault("jumped to where there is no code"); }, 0}),
+      names_(porchCount) {
   std::ranges::copy(isa.jumpGlue, memory.find(jumpGlueAddress, isa.jumpGlue.size()));
   std::ranges::copy(isa.floatGlue, memory.find(floatGlueAddress, isa.floatGlue.size()));
 }
 
-Address Entries::add(std::string name, Handler run, std::uint64_t datum) {
-  const Address address = first + entries_.size() * spacing;
+Address Entries::add(std::string name, Handler run, std::uint64_t datum, Copies copies) {
+  const bool hasPorch = copies != Copies::Nothing;
+  if (hasPorch && porches_ == porchCount)
+    throw std::logic_error("there is no room for another porch");
+  const std::uint64_t index = hasPorch ? porches_++ : count_;
+  const Address address = first + index * spacing;
   if (!layout::entries.contains(address))
     reachLimit("more than 270,000 functions and stand-ins are in use");
+  count_ += hasPorch ? 0 : 1;
+  entries_.resize(count_);
+  names_.resize(count_);
+  entries_[index] = {run, datum};
+  names_[index] = std::move(name);
   std::ranges::copy(isa_.returnCode, memory_.find(address, spacing));
-  entries_.push_back({run, datum});
-  names_.push_back(std::move(name));
-  return address;
+  if (!hasPorch)
+    return address;
+  const Porch porch{firstPorch + index * Porch::largest, address, layout::mailbox.begin,
+                    copies == Copies::ObjectAndReturnAddress};
+  std::ranges::copy(isa_.porch(porch), memory_.find(porch.at, Porch::largest));
+  return porch.at;
 }
 
 std::string_view Entries::nameAt(Address address) const {
+  const std::uint64_t offset = bits(address) - bits(firstPorch);
+  if (offset % Porch::largest == 0 && offset / Porch::largest < porches_)
+    return names_[offset / Porch::largest];
   const Entry* entry = at(address);
   return entry != nullptr ? std::string_view(names_[entry - entries_.data()]) : "";
 }

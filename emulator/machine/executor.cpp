@@ -53,7 +53,8 @@ Executor::Executor(Machine& machine, ExecutionPlan plan)
 
 void Executor::installHooks() {
   Cpu& cpu = machine_.cpu;
-  cpu.hook(UC_HOOK_BLOCK, plan_.fragment.size > 0 ? onFragmentBlock : onBlock, this);
+  cpu.hook(UC_HOOK_BLOCK, plan_.fragment.size > 0 ? onFragmentBlock : onBlock, this,
+           {Entries::first, 0 - bits(Entries::first)});
   for (const Address boundary : boundariesOf(machine_.image(), plan_))
     cpu.hook(UC_HOOK_CODE, onBoundary, this, {boundary, 1});
   if (plan_.watched)
@@ -67,6 +68,14 @@ void Executor::installHooks() {
 inline void Executor::guarded(auto&& work) {
   try {
     work();
+  } catch (...) {
+    endByException();
+  }
+}
+
+[[gnu::noinline]] void Executor::endByException() {
+  try {
+    throw;
   } catch (const Stop& stop) {
     const Ledger& ledger = machine_.runtime.ledger();
     end({stop.status, stop.cause, ledger.site(), ledger.function()});
@@ -133,16 +142,25 @@ void Executor::onFragmentBlock(uc_engine* engine, std::uint64_t start, std::uint
 }
 
 [[gnu::noinline]] void Executor::enter(Address address) {
-  if (ending_) [[unlikely]]
+  const Entry* entry = machine_.entries.at(address);
+  if (entry == nullptr || budget_ <= 0 || !entersDirectly_) [[unlikely]] {
+    enterWithCare(address);
+    return;
+  }
+  ++hostSteps_;
+  --budget_;
+  guarded([&] { perform(*entry, address); });
+}
+
+[[gnu::noinline]] void Executor::enterWithCare(Address address) {
+  if (ending_)
     return;
   guarded([&] {
     ++hostSteps_;
-    if (--budget_ < 0) [[unlikely]] {
+    if (--budget_ < 0) {
       machine_.runtime.enter(site(), Address::Null);
       checkpoint();
     }
-    if (address < layout::entries.begin + glueSize)
-      return;
     if (!fiber_) {
       dispatch(address);
       return;
@@ -152,16 +170,22 @@ void Executor::onFragmentBlock(uc_engine* engine, std::uint64_t start, std::uint
   });
 }
 
-[[gnu::always_inline]] inline void Executor::dispatch(Address address) {
+void Executor::dispatch(Address address) {
   const Entry* entry = machine_.entries.at(address);
-  machine_.runtime.enter(site(), address);
-  if (entry == nullptr) [[unlikely]]
+  if (entry == nullptr) {
+    machine_.runtime.enter(site(), address);
     fault(noCodeAt(address));
-  datum_ = entry->datum;
-  if (machine_.tracer) [[unlikely]]
+  }
+  if (machine_.tracer)
     machine_.tracer->call(address);
+  perform(*entry, address);
+}
+
+[[gnu::always_inline]] inline void Executor::perform(const Entry& entry, Address address) {
+  machine_.runtime.enter(site(), address);
+  datum_ = entry.datum;
   try {
-    entry->run(machine_);
+    entry.run(machine_);
   } catch (const Stop& stop) {
     if (!stop.badArgument || !machine_.invention.isActive())
       throw;
@@ -306,6 +330,7 @@ void Executor::finish(bool left) {
 void Executor::end(Ending ending) {
   if (!ending_)
     ending_ = std::move(ending);
+  entersDirectly_ = false;
   machine_.cpu.stop();
 }
 
@@ -323,6 +348,7 @@ std::optional<Address> Executor::redirect(Address destination) {
 
 Ending Executor::run(Address start) {
   ending_.reset();
+  entersDirectly_ = !fiber_ && !machine_.tracer;
   for (std::optional<Address> next = start; next && !ending_;) {
     badAccess_.reset();
     // No hook sees a jump into an area of data.

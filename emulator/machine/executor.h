@@ -77,11 +77,14 @@ private:
 
   /// Keeps exceptions from crossing Unicorn or the edge of the fiber.
   void guarded(auto&& work);
+  void endByException();
   void installHooks();
   void hookBadAccesses();
   void beginBlock(Address address, std::uint32_t size);
   void enter(Address address);
+  void enterWithCare(Address address);
   void dispatch(Address address);
+  void perform(const Entry& entry, Address address);
   void serve();
   void checkpoint();
   void followFragment(Address next);
@@ -118,6 +121,8 @@ private:
   Address watchedInstruction_{};
   mutable std::unordered_map<Address, Flow> flows_;
 
+  /// There is no tracer and no fiber, and the run has not ended.
+  bool entersDirectly_ = false;
   Address pending_{};
   std::uint64_t datum_ = 0;
   bool fiberIsBusy_ = false;

@@ -28,6 +28,8 @@ inline constexpr AddressRange stack{Address{0x7000'0000}, 8 * mebibyte};
 /// Symbols that nothing defines and that may be functions or data. Using one tells which.
 inline constexpr AddressRange undefined{Address{0x8000'0000}, window};
 inline constexpr std::uint64_t undefinedSpacing = 4096;
+/// Where porches leave a call's argument and return address for the host.
+inline constexpr AddressRange mailbox{Address{0x9000'0000 + 3 * stagger}, stagger / 2};
 /// The addresses that pool tokens have. Nothing is mapped there.
 inline constexpr AddressRange poolPages{Address{0xa000'0000}, window};
 

@@ -24,6 +24,11 @@ Machine::Machine(std::vector<Unit> units, const RunOptions& runOptions, Target t
   for (const Memory::Area& area : memory.areas())
     if (area.range.size > 0 && !cpu.map(area))
       throw std::bad_alloc();
+  for (const auto& [part, start] : {std::pair(Part::Instructions, layout::code.begin),
+                                    std::pair(Part::Pointers, layout::data.begin)}) {
+    const Memory::Area& area = memory.areas()[bits(start) / layout::window];
+    show(part, area.range.begin, {area.bytes.data(), area.range.size});
+  }
 }
 
 Machine::~Machine() {
@@ -184,7 +189,8 @@ Address Machine::function(std::string_view name) {
   if (!known)
     return standIns.forFunction(name);
   callsBack_ = callsBack_ || known->callsBack;
-  return functions_[std::string(name)] = entries.add(std::string(name), known->run, known->datum);
+  return functions_[std::string(name)] =
+             entries.add(std::string(name), known->run, known->datum, known->copies);
 }
 
 Address Machine::address(std::string_view name) {

@@ -30,11 +30,7 @@ bool Memory::read(Address address, std::span<std::uint8_t> bytes) const {
   const std::uint8_t* found = find(address, bytes.size());
   if (found == nullptr)
     return false;
-  // Caller checks read four bytes at a time, which needs no call.
-  if (bytes.size() == 4)
-    std::memcpy(bytes.data(), found, 4);
-  else
-    std::memcpy(bytes.data(), found, bytes.size());
+  std::memcpy(bytes.data(), found, bytes.size());
   return true;
 }
 

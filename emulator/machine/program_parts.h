@@ -13,8 +13,8 @@ struct Program::Parts {
   static Memory mapped(Target target) {
     Memory memory(info(target).pointerSize);
     memory.map({layout::entries.begin, layout::entries.size + layout::code.size});
-    for (const AddressRange area :
-         {layout::data, layout::library, layout::malloc, layout::heap, layout::stack})
+    for (const AddressRange area : {layout::data, layout::library, layout::malloc, layout::heap,
+                                    layout::stack, layout::mailbox})
       memory.map(area);
     return memory;
   }

@@ -9,28 +9,33 @@ namespace elision {
 namespace {
 
 template <Offer kind>
-ELISION_HOT void serveOffer(Machine& m) {
-  const auto [object, returnAddress] = m.frame.objectAndReturnAddress();
-  if (m.runtime.offer(kind, object, returnAddress) == Sequel::SendAutorelease) [[unlikely]]
+void serveOffer(Machine& m) {
+  const ObjectRef object = m.frame.objectFromPorch();
+  if (m.runtime.offer(kind, object, m.frame.returnAddressFromPorch()) == Sequel::SendAutorelease)
+      [[unlikely]]
     tailSend(m, object, "autorelease");
   else
     m.frame.passThrough(object);
 }
 
+template <Offer kind>
+constexpr LibraryRow offerRow{name(kind), serveOffer<kind>, Copies::ObjectAndReturnAddress};
+
 template <Accept kind>
-ELISION_HOT void serveAccept(Machine& m) {
-  const auto [object, returnAddress] = m.runtime.wantsReturnAddressOfAccept()
-                                           ? m.frame.objectAndReturnAddress()
-                                           : std::pair(m.frame.object(0), Address::Null);
-  m.frame.passThrough(m.runtime.accept(kind, object, returnAddress));
+void serveAccept(Machine& m) {
+  m.frame.passThrough(
+      m.runtime.accept(kind, m.frame.objectFromPorch(), m.frame.returnAddressFromPorch()));
 }
 
-ELISION_HOT void serveRetain(Machine& m) {
-  m.frame.passThrough(m.runtime.retain(m.frame.object(0)));
+template <Accept kind>
+constexpr LibraryRow acceptRow{name(kind), serveAccept<kind>, Copies::ObjectAndReturnAddress};
+
+void serveRetain(Machine& m) {
+  m.frame.passThrough(m.runtime.retain(m.frame.objectFromPorch()));
 }
 
-ELISION_HOT void serveRelease(Machine& m) {
-  m.runtime.release(m.frame.object(0));
+void serveRelease(Machine& m) {
+  m.runtime.release(m.frame.objectFromPorch());
 }
 
 void storeStrong(Machine& m) {
@@ -67,16 +72,16 @@ ObjectRef registerArgument(Machine& m) {
 constexpr LibraryRow countingTable[] = {
     {"elision_new", [](Machine& m) { m.frame.result(m.classes.instantiate(m.classes.root())); }},
     {"elision_leave", [](Machine& m) { m.executor().finish(true); }},
-    {name(Offer::AutoreleaseReturnValue), serveOffer<Offer::AutoreleaseReturnValue>},
-    {name(Offer::RetainAutoreleaseReturnValue), serveOffer<Offer::RetainAutoreleaseReturnValue>},
-    {name(Offer::Autorelease), serveOffer<Offer::Autorelease>},
-    {name(Offer::RetainAutorelease), serveOffer<Offer::RetainAutorelease>},
-    {name(Offer::RootAutorelease), serveOffer<Offer::RootAutorelease>},
-    {name(Accept::Retain), serveAccept<Accept::Retain>},
-    {name(Accept::UnsafeClaim), serveAccept<Accept::UnsafeClaim>},
-    {name(Accept::Claim), serveAccept<Accept::Claim>},
-    {"objc_retain", serveRetain},
-    {"objc_release", serveRelease},
+    offerRow<Offer::AutoreleaseReturnValue>,
+    offerRow<Offer::RetainAutoreleaseReturnValue>,
+    offerRow<Offer::Autorelease>,
+    offerRow<Offer::RetainAutorelease>,
+    offerRow<Offer::RootAutorelease>,
+    acceptRow<Accept::Retain>,
+    acceptRow<Accept::UnsafeClaim>,
+    acceptRow<Accept::Claim>,
+    {"objc_retain", serveRetain, Copies::Object},
+    {"objc_release", serveRelease, Copies::Object},
     {"objc_storeStrong", storeStrong},
     {"objc_autoreleasePoolPush", pushPool},
     {"objc_autoreleasePoolPop", popPool},
@@ -84,10 +89,10 @@ constexpr LibraryRow countingTable[] = {
     {"_objc_autoreleasePoolPop", popPool},
     {"_objc_autoreleasePoolPrint", printPool},
     // Swift counts Objective-C objects with the same counts.
-    {"swift_retain", serveRetain},
-    {"swift_release", serveRelease},
-    {"swift_unknownObjectRetain", serveRetain},
-    {"swift_unknownObjectRelease", serveRelease},
+    {"swift_retain", serveRetain, Copies::Object},
+    {"swift_release", serveRelease, Copies::Object},
+    {"swift_unknownObjectRetain", serveRetain, Copies::Object},
+    {"swift_unknownObjectRelease", serveRelease, Copies::Object},
     {"__stack_chk_fail",
      [](Machine&) { fault("the stack protector found the stack overwritten"); }},
 };
@@ -102,7 +107,7 @@ std::optional<LibraryFunction> findByRegister(std::string_view name, Target targ
   constexpr LibraryRow families[] = {
       {"objc_retain_x", [](Machine& m) { m.frame.result(m.runtime.retain(registerArgument(m))); }},
       {"objc_release_x", [](Machine& m) { m.runtime.release(registerArgument(m)); }}};
-  for (const auto& [prefix, run] : families) {
+  for (const auto& [prefix, run, copies] : families) {
     if (!name.starts_with(prefix) || info(target).family != Family::Arm64)
       continue;
     const std::string_view digits = name.substr(prefix.size());

@@ -136,6 +136,7 @@ void runWithEmptyHooks(const Unit& unit) {
   memory.map({layout::entries.begin, layout::entries.size + layout::code.size});
   memory.map(layout::data);
   memory.map(layout::stack);
+  memory.map(layout::mailbox);
   Entries entries(isa, memory);
   BareImports imports(entries);
   const Image image =
