@@ -83,7 +83,9 @@ Location Program::locate(Address code) const {
 }
 
 std::optional<Instruction> Program::decode(Address code) const {
-  return disassembler_.decode(memory(), code);
+  // A Thumb function may follow the constants of another.
+  return disassembler_.decode(memory(), code,
+                              isThumb(target_, code) ? extentOf(code).begin : Address::Null);
 }
 
 std::string Program::spell(const Instruction& instruction) const {

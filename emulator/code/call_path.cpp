@@ -10,8 +10,8 @@ constexpr std::size_t maxHelperSteps = 12;
 std::vector<PathStep> helperSteps(const GuestMemory& memory, const Disassembler& disassembler,
                                   Address entry, Address to) {
   std::vector<PathStep> steps;
-  for (Address at = entry; steps.size() < maxHelperSteps;) {
-    const auto instruction = disassembler.decode(memory, at);
+  for (Address at = entry, floor = entry; steps.size() < maxHelperSteps;) {
+    const auto instruction = disassembler.decode(memory, at, floor);
     if (!instruction)
       break;
     steps.push_back({*instruction, true});
@@ -22,6 +22,7 @@ std::vector<PathStep> helperSteps(const GuestMemory& memory, const Disassembler&
     if (!jumpsOn && instruction->flow != Flow::Next)
       break;
     at = jumpsOn ? *instruction->destination : instruction->next();
+    floor = jumpsOn ? at : floor;
   }
   return {};
 }
@@ -33,14 +34,18 @@ std::vector<PathStep> findPath(const GuestMemory& memory, const Disassembler& di
   struct Visit {
     Instruction instruction;
     std::size_t parent;
+    /// Where control last arrived by a jump or a return.
+    Address floor;
   };
   std::vector<Visit> visits;
   const auto visit = [&](Address address, std::size_t parent) {
     if (std::ranges::any_of(visits,
                             [&](const Visit& v) { return v.instruction.address == address; }))
       return;
-    if (auto instruction = disassembler.decode(memory, address))
-      visits.push_back({std::move(*instruction), parent});
+    const bool follows = !visits.empty() && visits[parent].instruction.next() == address;
+    const Address floor = follows ? visits[parent].floor : address;
+    if (auto instruction = disassembler.decode(memory, address, floor))
+      visits.push_back({std::move(*instruction), parent, floor});
   };
   visit(from, 0);
   for (std::size_t index = 0; index < std::min(visits.size(), maxPathSearch); ++index) {

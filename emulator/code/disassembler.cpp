@@ -85,12 +85,13 @@ bool opensWideThumb(std::optional<std::uint16_t> halfword) {
 }
 
 /// The condition that an `it` instruction before `address` puts on the Thumb instruction there.
-std::optional<unsigned> thumbConditionAt(const GuestMemory& memory, Address address) {
+std::optional<unsigned> thumbConditionAt(const GuestMemory& memory, Address address,
+                                         Address floor) {
   constexpr unsigned farthest = 2 + 3 * 4;
-  for (unsigned back = 2; back <= farthest; back += 2) {
+  for (unsigned back = 2; back <= farthest && address - back >= floor; back += 2) {
     const std::uint16_t it = halfwordAt(memory, address - back).value_or(0);
     if ((it & 0xff00) != 0xbf00 || (it & 0xf) == 0 ||
-        !startsThumbInstruction(memory, address - back))
+        !startsThumbInstruction(memory, address - back, floor))
       continue;
     // Each instruction of the block shifts the low five bits of the state to the left.
     unsigned state = it & 0xff;
@@ -105,8 +106,9 @@ std::optional<unsigned> thumbConditionAt(const GuestMemory& memory, Address addr
 /// Capstone remembers an `it` from one call to the next. This gives it the state that belongs to
 /// `address` and leaves none behind, so that the order of decoding does not matter.
 std::optional<Spelling> decodeThumb(CapstoneDecoder& capstone, const GuestMemory& memory,
-                                    std::span<const std::uint8_t> bytes, Address address) {
-  const auto condition = thumbConditionAt(memory, address);
+                                    std::span<const std::uint8_t> bytes, Address address,
+                                    Address floor) {
+  const auto condition = thumbConditionAt(memory, address, floor);
   if (condition)
     capstone.decode(
         std::array<std::uint8_t, 2>{static_cast<std::uint8_t>(*condition << 4 | 8), 0xbf},
@@ -118,6 +120,32 @@ std::optional<Spelling> decodeThumb(CapstoneDecoder& capstone, const GuestMemory
   return spelling;
 }
 
+/// Capstone 4 knows `pacibsp` and its kin only as numbered hints, and no version gives `ud1` its
+/// operand, and so its length.
+bool isMisread(std::string_view text) {
+  return text.starts_with("hint") || text.starts_with("ud1") || text.starts_with("ud2b");
+}
+
+/// arm64 has three instructions that set a register to a constant. Compilers write each as `mov`,
+/// and so does Capstone from version 5.
+void spellAsMove(Spelling& spelling, std::span<const std::uint8_t> bytes) {
+  std::string& text = spelling.text;
+  const std::size_t comma = text.find(',');
+  if (text.starts_with("orr ") && text.compare(comma + 3, 5, "zr, #") == 0) {
+    text = "mov" + text.substr(3, comma - 3) + text.substr(comma + 5);
+  } else if (text.starts_with("movz ") || text.starts_with("movn ")) {
+    std::uint32_t word = 0;
+    std::memcpy(&word, bytes.data(), sizeof word);
+    std::uint64_t value = std::uint64_t{word >> 5 & 0xffff} << (word >> 21 & 3) * 16;
+    value = text[3] == 'n' ? ~value : value;
+    const std::int64_t number =
+        text[5] == 'w' ? static_cast<std::int32_t>(value) : static_cast<std::int64_t>(value);
+    text = number > -10 && number < 10
+               ? fmt::format("mov{}, #{}", text.substr(4, comma - 4), number)
+               : fmt::format("mov{}, #{:#x}", text.substr(4, comma - 4), number);
+  }
+}
+
 } // namespace
 
 struct Disassembler::State {
@@ -126,13 +154,16 @@ struct Disassembler::State {
   std::optional<LlvmDecoder> llvm[std::size(encodings)];
 
   std::optional<Spelling> spell(std::size_t index, const GuestMemory& memory,
-                                std::span<const std::uint8_t> bytes, Address address) {
+                                std::span<const std::uint8_t> bytes, Address address,
+                                Address floor) {
     if (!capstone[index])
       capstone[index].emplace(encodings[index].arch, encodings[index].mode);
-    auto spelling = index == thumbEncoding ? decodeThumb(*capstone[index], memory, bytes, address)
-                                           : capstone[index]->decode(bytes, address);
-    // Capstone 4 knows `pacibsp` and its kin only as numbered hints.
-    if (spelling && !spelling->text.starts_with("hint"))
+    auto spelling = index == thumbEncoding
+                        ? decodeThumb(*capstone[index], memory, bytes, address, floor)
+                        : capstone[index]->decode(bytes, address);
+    if (spelling && encodings[index].arch == CS_ARCH_ARM64)
+      spellAsMove(*spelling, bytes);
+    if (spelling && !isMisread(spelling->text))
       return spelling;
     if (!llvm[index])
       llvm[index].emplace(encodings[index].triple, encodings[index].features);
@@ -147,7 +178,8 @@ Disassembler::Disassembler(Target target) : state_(std::make_unique<State>()) {
 
 Disassembler::~Disassembler() = default;
 
-std::optional<Instruction> Disassembler::decode(const GuestMemory& memory, Address address) const {
+std::optional<Instruction> Disassembler::decode(const GuestMemory& memory, Address address,
+                                                Address floor) const {
   const Target target = state_->target;
   const std::size_t index =
       isThumb(target, address) ? thumbEncoding : static_cast<std::size_t>(info(target).family);
@@ -159,7 +191,8 @@ std::optional<Instruction> Disassembler::decode(const GuestMemory& memory, Addre
     if (instruction.bytes.empty())
       return std::nullopt;
   }
-  if (auto spelling = state_->spell(index, memory, instruction.bytes, start)) {
+  if (auto spelling =
+          state_->spell(index, memory, instruction.bytes, start, withoutThumbBit(target, floor))) {
     instruction.bytes.resize(spelling->size);
     instruction.text = std::move(spelling->text);
     readMeaning(target, instruction);
@@ -171,12 +204,13 @@ std::optional<Instruction> Disassembler::decode(const GuestMemory& memory, Addre
   return instruction;
 }
 
-bool startsThumbInstruction(const GuestMemory& memory, Address address) {
+bool startsThumbInstruction(const GuestMemory& memory, Address address, Address floor) {
   // A halfword that cannot open a wide instruction ends one. From there, those that can pair up.
   constexpr unsigned longestRun = 256;
   const Address start = withoutThumbBit(Target::Thumb, address);
   unsigned run = 0;
-  while (run < longestRun && opensWideThumb(halfwordAt(memory, start - 2 * (run + 1))))
+  while (run < longestRun && start - 2 * run > floor &&
+         opensWideThumb(halfwordAt(memory, start - 2 * (run + 1))))
     ++run;
   return run % 2 == 0;
 }

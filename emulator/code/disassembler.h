@@ -49,8 +49,11 @@ public:
   explicit Disassembler(Target target);
   ~Disassembler();
 
-  /// Nothing if the memory cannot be read. On 32-bit ARM an odd address selects Thumb.
-  std::optional<Instruction> decode(const GuestMemory& memory, Address address) const;
+  /// Nothing if the memory cannot be read. On 32-bit ARM an odd address selects Thumb, whose
+  /// instructions depend on those before them. What lies before `floor` may be data, and is not
+  /// read.
+  std::optional<Instruction> decode(const GuestMemory& memory, Address address,
+                                    Address floor = Address::Null) const;
 
 private:
   struct State;
@@ -58,7 +61,8 @@ private:
 };
 
 /// Whether a Thumb instruction begins at `address`, rather than its second half lying there.
-bool startsThumbInstruction(const GuestMemory& memory, Address address);
+/// One is known to begin at `floor`.
+bool startsThumbInstruction(const GuestMemory& memory, Address address, Address floor);
 
 /// "5.0" or the like.
 std::string capstoneVersion();

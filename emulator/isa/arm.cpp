@@ -56,7 +56,11 @@ std::uint32_t destinationOf(Fixup& fixup, const Relocation& record, std::uint32_
     return (callee + encoded) | (callee & 1);
   }
   const auto moved = static_cast<std::uint32_t>(encoded + fixup.slide(record));
-  return moved | (fixup.isThumbFunction(Address{moved}).value_or(encodedAsThumb) ? 1 : 0);
+  // A scattered record names the function, wherever in it the branch goes.
+  const Address function{
+      record.scattered ? static_cast<std::uint32_t>(record.referent + fixup.slide(record)) & ~1U
+                       : moved};
+  return moved | (fixup.isThumbFunction(function).value_or(encodedAsThumb) ? 1 : 0);
 }
 
 /// (S + A - P - 8) / 4, in `b`, `bl` or `blx`.

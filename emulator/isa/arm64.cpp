@@ -128,6 +128,7 @@ std::size_t relocate(Fixup& fixup, std::span<const Relocation> records) {
     fixup.store(record, width,
                 bits(fixup.pointer(record)) - (record.pcRelative ? bits(fixup.place(record)) : 0));
     return 1;
+  case 15:                   // LLVM 19 lets the sign of a negative addend spill into the type.
   case ARM64_RELOC_ADDEND: { // Holds A, in 24 bits, for the next record.
     if (records.size() < 2)
       fixup.fail(record, "a relocation lacks its second half");

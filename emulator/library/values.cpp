@@ -8,7 +8,8 @@ namespace elision {
 
 ObjectRef ObjectList::at(std::uint64_t index) const {
   if (index >= size())
-    raise("NSRangeException", fmt::format("index {} is beyond the {} elements", index, size()));
+    raise("NSRangeException",
+          fmt::format("index {} is out of range; the count is {}", index, size()));
   return machine_.memory.object(machine_.memory.field(buffer(), index));
 }
 

@@ -55,6 +55,8 @@ public:
     }
     for (const PlacedObject& object : objects_)
       defineSymbols(object);
+    defineCommons();
+    defineAliases();
     image_.stubs.begin = alignUp(nextCode_, 32);
     image_.pointers.begin = alignUp(nextData_, 16);
     for (const PlacedObject& object : objects_) {
@@ -109,13 +111,6 @@ private:
   void defineSymbols(const PlacedObject& object) {
     using Strength = Definition::Strength;
     for (const ObjectSymbol& symbol : object.file.symbols) {
-      if (symbol.kind == SymbolKind::Common) {
-        const auto found = definitions_.find(symbol.name);
-        if (found == definitions_.end() || found->second.strength == Strength::Local)
-          define(symbol.name,
-                 {reserveCommon(object, symbol.value), Strength::Common, &object.unit});
-        continue;
-      }
       const bool isPlaced =
           symbol.kind == SymbolKind::Defined && object.places[symbol.section] != Address::Null;
       if (!isPlaced && symbol.kind != SymbolKind::Absolute)
@@ -131,19 +126,45 @@ private:
         define(symbol.name, {address, Strength::Local, &object.unit});
       if (!isPlaced || symbol.name.starts_with("ltmp"))
         continue;
-      image_.symbols.try_emplace(address - (symbol.thumb ? 1 : 0),
-                                 Symbol{std::string(symbol.name), symbol.thumb});
+      // A plain label may share the address of a Thumb function.
+      if (Symbol& named = image_.symbols[address - (symbol.thumb ? 1 : 0)];
+          named.name.empty() || (symbol.thumb && !named.thumb))
+        named = {std::string(symbol.name), symbol.thumb};
       const auto [entry, isNew] = image_.addresses.try_emplace(std::string(symbol.name), address);
       if (!isNew && symbol.external)
         entry->second = definitions_.at(symbol.name).address;
     }
   }
 
-  Address reserveCommon(const PlacedObject& object, std::uint64_t size) {
-    const Address address = reserve(object.unit, false, size, 16);
-    image_.sections.push_back(
-        {"__common", {address, size}, static_cast<std::size_t>(&object - objects_.data())});
-    return address;
+  /// Each gets the largest size and alignment that any object asks for.
+  void defineCommons() {
+    struct Need {
+      std::size_t object;
+      std::uint64_t size = 0;
+      std::uint64_t alignment = 16;
+    };
+    std::map<std::string_view, Need> needs;
+    for (std::size_t index = 0; index < objects_.size(); ++index)
+      for (const ObjectSymbol& symbol : objects_[index].file.symbols)
+        if (symbol.kind == SymbolKind::Common) {
+          Need& need = needs.try_emplace(symbol.name, Need{index}).first->second;
+          need.size = std::max(need.size, symbol.value);
+          need.alignment = std::max(need.alignment, symbol.alignment);
+        }
+    for (const auto& [name, need] : needs) {
+      const Unit& unit = objects_[need.object].unit;
+      const Address address = reserve(unit, false, need.size, need.alignment);
+      image_.sections.push_back({"__common", {address, need.size}, need.object});
+      define(name, {address, Definition::Strength::Common, &unit});
+    }
+  }
+
+  void defineAliases() {
+    for (const PlacedObject& object : objects_)
+      for (const ObjectSymbol& symbol : object.file.symbols)
+        if (const auto found = definitions_.find(symbol.name);
+            !symbol.alias.empty() && found != definitions_.end())
+          define(symbol.alias, {found->second.address, Definition::Strength::Strong, &object.unit});
   }
 
   void define(std::string_view name, const Definition& definition) {

@@ -155,12 +155,13 @@ private:
     symbol.external = (entry.n_type & N_EXT) != 0;
     switch (entry.n_type & N_TYPE) {
     case N_INDR: // Another name for a symbol that is defined elsewhere.
-      symbol.name = nameAt(entry.n_value);
+      symbol.alias = std::exchange(symbol.name, nameAt(entry.n_value));
       symbol.kind = Kind::Undefined;
       break;
     case N_UNDF:
       symbol.kind = entry.n_value == 0 ? Kind::Undefined : Kind::Common;
       symbol.weak = (entry.n_desc & N_WEAK_REF) != 0;
+      symbol.alignment = std::uint64_t{1} << GET_COMM_ALIGN(entry.n_desc);
       break;
     case N_ABS: symbol.kind = Kind::Absolute; break;
     case N_SECT:

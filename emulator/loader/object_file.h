@@ -29,6 +29,10 @@ struct ObjectSymbol {
   Kind kind = Kind::Debug;
   /// An address in the object, or the size of a common symbol.
   std::uint64_t value = 0;
+  /// Of a common symbol.
+  std::uint64_t alignment = 1;
+  /// The name under which other objects know an undefined symbol, if it has one.
+  std::string_view alias;
   /// An index into `sections`.
   std::size_t section = 0;
   bool external = false;

@@ -2,6 +2,8 @@
 
 #include "elision/emulator/unit.h"
 
+#include <set>
+
 namespace elision {
 
 /// Which line of source each instruction of an object came from, as its DWARF line table says.
@@ -11,7 +13,7 @@ public:
     std::uint64_t offset;
     /// 0 where the compiler gave none.
     unsigned line;
-    std::string file;
+    std::string_view file;
   };
 
   /// Empty if the object has no table, or a damaged one.
@@ -24,6 +26,7 @@ public:
 
 private:
   std::string path_;
+  std::set<std::string> files_;
   std::vector<Row> rows_;
   std::vector<std::string_view> text_;
 };

@@ -248,7 +248,7 @@ void Executor::checkpoint() {
 Flow Executor::flowAt(Address instruction) const {
   const auto [known, isNew] = flows_.try_emplace(instruction, Flow::Next);
   if (isNew)
-    if (const auto decoded = machine_.disassembler().decode(machine_.memory, instruction))
+    if (const auto decoded = machine_.program->decode(instruction))
       known->second = decoded->flow;
   return known->second;
 }

@@ -21,7 +21,9 @@ std::uint64_t countIn(const Instruction& instruction, std::string_view mnemonic)
   const std::size_t at = instruction.text.find_first_of("#$");
   if (!instruction.text.starts_with(mnemonic) || at == std::string::npos)
     return 0;
-  const std::int64_t value = std::strtoll(instruction.text.c_str() + at + 1, nullptr, 0);
+  const std::int64_t value =
+      std::strtoll(instruction.text.c_str() + at + 1, nullptr, 0) *
+      (instruction.text.ends_with("lsl #12") && instruction.text.rfind('#') != at ? 4096 : 1);
   constexpr std::int64_t largest = 1 << 24;
   return value > -largest && value < largest ? std::abs(value) : 0;
 }

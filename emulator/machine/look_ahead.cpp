@@ -99,8 +99,7 @@ ResultUse lookAhead(Machine& machine, Address returnAddress) {
   for (int seen = 0; seen < mostInstructions && !ways.empty(); ++seen) {
     Way way = std::move(ways.front());
     ways.pop_front();
-    const std::optional<Instruction> instruction =
-        machine.disassembler().decode(machine.memory, way.next);
+    const std::optional<Instruction> instruction = machine.program->decode(way.next);
     if (!instruction || !instruction->valid || way.next < layout::code.begin)
       continue;
     way.next = instruction->next();

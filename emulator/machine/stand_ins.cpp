@@ -154,8 +154,9 @@ std::vector<std::string> StandIns::notes() const {
   std::vector<std::string> notes;
   if (!classes_.empty())
     notes.push_back(
-        fmt::format("Nothing defines {} {}; each stands in as an empty subclass of NSObject.",
-                    classes_.size() == 1 ? "the class" : "the classes", fmt::join(classes_, ", ")));
+        fmt::format("Nothing defines {} {}; {} stands in as an empty subclass of NSObject.",
+                    classes_.size() == 1 ? "the class" : "the classes", fmt::join(classes_, ", "),
+                    classes_.size() == 1 ? "it" : "each"));
   for (const std::string& name : used_)
     if (const std::string close =
             name.starts_with("objc_") ? suggestion(name, libraryFunctionNames()) : "";

@@ -8,6 +8,19 @@
 namespace elision {
 namespace {
 
+/// Writes a command's operands as its manual does.
+class UsageFormatter final : public CLI::Formatter {
+public:
+  explicit UsageFormatter(std::string operands) : operands_(std::move(operands)) {}
+
+  std::string make_usage(const CLI::App*, std::string name) const override {
+    return "Usage: " + name + " [OPTIONS] " + operands_ + "\n";
+  }
+
+private:
+  std::string operands_;
+};
+
 void addFlag(CLI::App& parser, const Flag& flag) {
   if (flag.value.empty()) {
     parser.add_flag_callback(flag.name, [&flag] { flag.apply(""); }, flag.help);
@@ -37,7 +50,8 @@ ExitStatus parseAndRun(const std::vector<Command>& commands, const std::string& 
     if (words.empty() || words.front() != command.name)
       continue;
     if (!command.operands.empty())
-      subcommand.add_option("operands", arguments.operands, command.operands)->type_name("");
+      subcommand.add_option("operands", arguments.operands)->group("");
+    subcommand.formatter(std::make_shared<UsageFormatter>(command.operands));
     for (const Flag& flag : command.flags)
       addFlag(subcommand, flag);
   }

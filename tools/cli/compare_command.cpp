@@ -66,6 +66,7 @@ ExitStatus compareRuns(CompareRequest& request, const Arguments& arguments) {
   std::map<std::string, Subject> subjects;
   std::array<ComparedRun, 2> sides;
   const Subject* subject = nullptr;
+  bool comparesVariants = false;
   for (std::size_t side = 0; side < sides.size(); ++side) {
     auto [flags, words] = flagsOfSide(request.flags, side);
     const std::string& operand = side == 0 ? operands.front() : operands.back();
@@ -73,7 +74,7 @@ ExitStatus compareRuns(CompareRequest& request, const Arguments& arguments) {
     if (!subjects.contains(path))
       subjects.emplace(path, openSubject({path}));
     subject = &subjects.at(path);
-    const bool comparesVariants = operands.size() == 1 && words.empty();
+    comparesVariants = operands.size() == 1 && words.empty();
     if (comparesVariants && subject->variants.size() < 2)
       throw InputError("there is nothing to compare it with; name a second file, or give a flag "
                        "two values, as in --runtime ios15,ios16");
@@ -94,6 +95,10 @@ ExitStatus compareRuns(CompareRequest& request, const Arguments& arguments) {
   print(request.json
             ? comparisonAsJsonText(first, second)
             : comparisonAsText(heading.title, first, second, Palette::forStandardOutput()));
+  if (!request.json && comparesVariants && subject->variants.size() > 2)
+    print(fmt::format("\nThese are the first two of its {} variants. Name any as {}:{}.\n",
+                      subject->variants.size(), printable(subject->name),
+                      subject->variants.back().name));
   if (!request.page.empty())
     writeFile(request.page, comparePage(heading, {first.label, Replay(first.run)},
                                         {second.label, Replay(second.run)}));

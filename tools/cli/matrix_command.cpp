@@ -38,13 +38,38 @@ void multiplyRows(std::vector<MatrixRow>& rows, const std::vector<Value>& values
   rows = std::move(product);
 }
 
+/// The columns choose the runtime, so variants that differ in nothing else make one row.
+bool differsOnlyInRuntime(const Variant& one, const Variant& other) {
+  const auto settings = [](const Variant& variant) {
+    const RunOptions& run = variant.job.run;
+    return std::tie(variant.targets, variant.job.build.optimisation, run.entry, run.binding,
+                    run.selectorStubs, run.standIns, run.strict, run.maxSteps);
+  };
+  return settings(one) == settings(other) &&
+         std::ranges::equal(one.job.files, other.job.files, {}, &InputFile::path, &InputFile::path);
+}
+
+std::vector<Variant> distinctVariants(const Subject& subject) {
+  std::vector<Variant> variants;
+  for (const Variant& variant : subject.variants) {
+    const auto twin = std::ranges::find_if(
+        variants, [&](const Variant& known) { return differsOnlyInRuntime(known, variant); });
+    if (twin == variants.end())
+      variants.push_back(variant);
+    else
+      twin->name += "/" + variant.name;
+  }
+  return variants;
+}
+
 std::vector<MatrixRow> rowsOf(const Subject& subject, const RunFlags& flags) {
   std::vector<MatrixRow> rows;
-  for (const Variant& variant : subject.variants)
+  const std::vector<Variant> variants = distinctVariants(subject);
+  for (const Variant& variant : variants)
     for (const Target target : targetsToTry(variant, flags)) {
       RunFlags narrowed = flags;
       narrowed.targets = {target};
-      rows.push_back({jobOf(variant, narrowed), subject.variants.size() > 1 ? variant.name : ""});
+      rows.push_back({jobOf(variant, narrowed), variants.size() > 1 ? variant.name : ""});
     }
   multiplyRows(rows, flags.bindings, [](RunOptions& run, Binding binding) {
     run.binding = binding;

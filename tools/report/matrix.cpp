@@ -13,23 +13,28 @@ MatrixCell summarise(const Attempt& attempt) {
   MatrixCell cell{run.status, run.record.totals};
   const auto note = [&](std::string_view cause, auto&& explain) {
     if (std::ranges::find(cell.causes, cause, &MatrixCause::name) == cell.causes.end())
-      cell.causes.push_back({std::string(cause), explain()});
+      cell.causes.push_back(explain(std::string(cause)));
   };
   for (const Handshake& handshake : run.record.handshakes) {
     if (handshake.outcome != Outcome::Elided)
-      note(name(handshake.reason), [&] {
+      note(name(handshake.reason), [&](std::string cause) -> MatrixCause {
         const Explanation why = explainHandshake(run, cell.handshakes.size());
-        return why.fault.empty() ? why.joined() : why.fault + ' ' + why.remedy;
+        return {std::move(cause), why.fault.empty() ? why.joined() : why.fault + ' ' + why.remedy,
+                why.fault.empty() ? "" : why.remedy};
       });
     cell.handshakes.emplace_back(handshake.outcome, handshake.reason);
   }
   for (const Problem& problem : run.record.problems) {
     if (std::ranges::find(cell.problems, problem.kind) == cell.problems.end())
       cell.problems.push_back(problem.kind);
-    note(name(problem.kind), [&] { return explainProblem(run, problem); });
+    note(name(problem.kind), [&](std::string cause) {
+      return MatrixCause{std::move(cause), explainProblem(run, problem)};
+    });
   }
   if (run.status == Status::Fault || run.status == Status::Limit)
-    note(name(run.status), [&] { return explainInterruption(run); });
+    note(name(run.status), [&](std::string cause) {
+      return MatrixCause{std::move(cause), explainInterruption(run)};
+    });
   return cell;
 }
 
@@ -49,7 +54,12 @@ void merge(Matrix& matrix) {
     const MatrixRow& row = matrix.rows[index];
     const MatrixRow& above = matrix.rows[index - 1];
     return row.setting == above.setting && row.job.build.target == above.job.build.target &&
-           std::ranges::equal(row.cells, above.cells, &MatrixCell::agreesWith);
+           std::ranges::equal(
+               row.cells, above.cells, [](const MatrixCell& one, const MatrixCell& other) {
+                 return one.agreesWith(other) &&
+                        std::ranges::equal(one.causes, other.causes, {}, &MatrixCause::remedy,
+                                           &MatrixCause::remedy);
+               });
   });
   matrix.columnSpans = spansOf(matrix.runtimes.size(), [&](std::size_t index) {
     const RuntimeChoice runtime = matrix.runtimes[index];

@@ -10,6 +10,8 @@ struct MatrixCause {
   /// A reason, a kind of problem, a status, or "refused".
   std::string name;
   std::string explanation;
+  /// The end of the explanation, if it says what would mend it.
+  std::string remedy;
 };
 
 struct MatrixCell {
@@ -42,7 +44,8 @@ struct MatrixSpan {
 struct Matrix {
   std::vector<MatrixRow> rows;
   std::vector<RuntimeChoice> runtimes;
-  /// Rows are merged only if they differ in nothing but their optimisation level.
+  /// Rows are merged only if they differ in nothing but their optimisation level, and the same
+  /// would mend them.
   std::vector<MatrixSpan> rowSpans;
   std::vector<MatrixSpan> columnSpans;
 };

@@ -75,11 +75,13 @@ Tone toneOfCell(const MatrixCell& cell) {
   return cell.causes.empty() ? Tone::Good : Tone::Warning;
 }
 
-/// Explains each cause once for each target, by the first cell that has it.
+/// Explains each cause once for each family of targets and each remedy, by the first cell that has
+/// it.
 class Footnotes {
 public:
   std::string mark(const MatrixCause& cause, Family family, const std::string& where) {
-    const auto [entry, isNew] = numbers_.try_emplace({cause.name, family}, numbers_.size() + 1);
+    const auto [entry, isNew] =
+        numbers_.try_emplace({cause.name, cause.remedy, family}, numbers_.size() + 1);
     if (isNew)
       text_ += fmt::format("\n[{}] {}, as on {}\n{}", entry->second, cause.name, printable(where),
                            wrapped(printable(cause.explanation), 4));
@@ -88,7 +90,7 @@ public:
   const std::string& text() const { return text_; }
 
 private:
-  std::map<std::pair<std::string, Family>, std::size_t> numbers_;
+  std::map<std::tuple<std::string, std::string, Family>, std::size_t> numbers_;
   std::string text_;
 };
 

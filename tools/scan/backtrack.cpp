@@ -71,13 +71,15 @@ void Backtracker::decodeBetween(Address from, Address to) {
 }
 
 std::optional<Instruction> Backtracker::previous(Address address) {
-  const std::size_t available = code_.codeBefore(address).size();
+  const Bytes before = code_.codeBefore(address);
+  const std::size_t available = before.size();
   if (available == 0)
     return std::nullopt;
   if (const auto sizeBefore = image_.isa().sizeBefore) {
-    const std::size_t size = sizeBefore(image_, address);
-    auto instruction =
-        size <= available ? disassembler_.decode(image_, address - size) : std::nullopt;
+    const std::size_t size = sizeBefore(image_, before, address);
+    auto instruction = size <= available
+                           ? disassembler_.decode(image_, address - size, address - available)
+                           : std::nullopt;
     return instruction && instruction->next() == address ? instruction : std::nullopt;
   }
   constexpr std::size_t maxRecent = 512;
@@ -99,9 +101,15 @@ std::optional<Instruction> Backtracker::previous(Address address) {
   return found == recent_.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::optional<Instruction> Backtracker::decode(Address address) const {
+  const bool looksBack = isThumb(image_.file().target, address);
+  return disassembler_.decode(image_, address,
+                              address - (looksBack ? code_.codeBefore(address).size() : 0));
+}
+
 std::optional<Instruction> Backtracker::confirm(Address address) {
   const bool certain = image_.isa().sizeBefore != nullptr || code_.codeBefore(address).empty();
-  return certain || previous(address) ? disassembler_.decode(image_, address) : std::nullopt;
+  return certain || previous(address) ? decode(address) : std::nullopt;
 }
 
 const Import* Backtracker::importCalledBy(const Instruction& instruction) const {

@@ -33,6 +33,8 @@ public:
   /// Lengthens a trail past its call, along the first way that leads there.
   void extend(Trail& trail);
 
+  /// For an address at which an instruction is known to begin.
+  std::optional<Instruction> decode(Address address) const;
   const Import* importCalledBy(const Instruction& instruction) const;
 
 private:

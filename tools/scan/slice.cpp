@@ -16,7 +16,7 @@ std::vector<Instruction> instructionsFrom(const SliceContext& slice, const Instr
   std::vector<Instruction> listing{call};
   while (listing.size() < shown && listing.back().flow != Flow::Return &&
          slice.code.functionAt(listing.back().next()) == function) {
-    auto next = slice.disassembler.decode(slice.image, listing.back().next());
+    auto next = slice.backtracker.decode(listing.back().next());
     if (!next)
       break;
     listing.push_back(std::move(*next));

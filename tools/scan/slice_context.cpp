@@ -42,7 +42,7 @@ Finding SliceContext::describe(std::span<const Instruction> listing, Address ins
       finding.instruction = finding.listing.back();
   }
   if (finding.instruction.text.empty())
-    if (const auto decoded = disassembler.decode(image, instruction))
+    if (const auto decoded = backtracker.decode(instruction))
       finding.instruction = line(*decoded);
   return finding;
 }

@@ -140,6 +140,20 @@ TEST_CASE("an IT block conditions its own instructions, in whatever order they a
   CHECK(textAt(12) == "bx lr");
 }
 
+TEST_CASE("a constant before a Thumb function is not taken for an IT instruction") {
+  const HexCode code("3333 bf33 463f"); // -0.7f; mov r7, r7
+  CHECK(Disassembler(Target::Thumb).decode(code, codeStart + 5, codeStart + 4)->text ==
+        "mov r7, r7");
+}
+
+TEST_CASE("each way to set a register to a constant reads as mov, and ud1 has its operand") {
+  CHECK(decodeFirst(Target::Arm64, "d2a00020").text == "mov x0, #0x10000");
+  CHECK(decodeFirst(Target::Arm64, "12bfffd3").text == "mov w19, #0x1ffff");
+  CHECK(decodeFirst(Target::Arm64, "92800000").text == "mov x0, #-1");
+  CHECK(decodeFirst(Target::Arm64, "320003e8").text == "mov w8, #1");
+  CHECK(decodeFirst(Target::X86_64, "67 0f b9 40 02").bytes.size() == 5);
+}
+
 TEST_CASE("a refused site is given its reason, its instruction and its cause") {
   using enum Target;
   using enum Reason;

@@ -189,6 +189,8 @@ TEST_CASE("a loop up to an invented count ends, and one up to a constant runs in
   CHECK(turns("mov w20, #300\n", arm64, "subs w20, w20, #1\nb.ne Lturn") == 300);
   CHECK(turns("xorl %ebx, %ebx\n", "cmpl $300, %ebx\njge Ldone\n" + x86, "incl %ebx\njmp Lturn") ==
         300);
+  CHECK(turns("mov w20, #0\n", arm64, "add w20, w20, #8\ncmp w20, #1, lsl #12\nb.ne Lturn") == 512);
+  CHECK(turns("mov w20, #0x10000\n", arm64, "subs w20, w20, #128\nb.ne Lturn") == 512);
   CHECK(turns("ldr w20, [x0, #8]\n", arm64, "subs w20, w20, #1\nb.ne Lturn") < 30);
   CHECK(turns("ldr r4, [r0, #8]\n", thumb, "subs r4, #1\nbne Lturn") < 30);
   CHECK(turns("xorl %ebx, %ebx\n", "cmpl 8(%r14), %ebx\njge Ldone\n" + x86,

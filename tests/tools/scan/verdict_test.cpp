@@ -112,6 +112,8 @@ TEST_CASE("arm64 sites under the flag design and the return-address design") {
           {"tested", "bl _f | cbnz x0, 1f | ret | 1: mov x29, x29 | bl RETAIN | ret",
            "broken late-marker", "broken wrong-distance"},
           {"data", "ret | .data_region | bl RETAIN | .end_data_region", ""},
+          {"constant", "bl _f | mov x29, x29 | bl _g | mov x0, #0x10000 | bl RETAIN | ret",
+           "hazard false-handshake"},
       });
 }
 
@@ -234,6 +236,15 @@ TEST_CASE("a Thumb blx is found with either distance that an object may give it"
     CHECK(verdictsOf(scanOne(binaries.write("a.o", bytes))) ==
           std::vector<std::string>{"a intact marker"});
   }
+}
+
+TEST_CASE("a constant before a Thumb function does not put the reading out of step") {
+  Binaries binaries;
+  CHECK(verdictsOf(scanOne(binaries.assemble(
+            Target::Thumb,
+            ".thumb_func _e | _e: ldr r0, 1f | bx lr | .data_region | 1: .long 0xffff0000 | "
+            ".end_data_region | .thumb_func _a | _a: blx _f | mov r7, r7 | blx RETAIN"))) ==
+        std::vector<std::string>{"a intact marker"});
 }
 
 TEST_CASE("x86 code is read backwards also where a false decoding stays out of step for long") {

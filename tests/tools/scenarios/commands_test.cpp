@@ -93,6 +93,17 @@ TEST_CASE("matrix adds optimisation levels for source, and points at the spill")
                                Has("arm64 -O1,2,3,s,z   2 elided") && Has("spills the"));
 }
 
+TEST_CASE("matrix keeps apart the levels that need different remedies") {
+  CHECK_THAT(elision({"matrix", sourcePath("scenarios/catalog/optimisation-level/main.m"),
+                      "--target", "thumb", "--runtime", "ios10"})
+                 .out,
+             Has("thumb -O1,2,3,s,z   elided, pooled [2]") && Has("setjmp"));
+}
+
+TEST_CASE("matrix gives one row to variants that differ only in their runtime") {
+  CHECK_THAT(elision({"matrix", "return-address"}).out, Has("\nios15/ios16, arm64 "));
+}
+
 TEST_CASE("matrix gives each binding a row") {
   CHECK_THAT(elision({"matrix", "x86-lazy-binding", "--binding", "lazy,eager"}).out,
              Has("lazy, x86_64    pooled [1], 2 elided") && Has("eager, x86_64   3 elided"));

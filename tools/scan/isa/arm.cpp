@@ -87,12 +87,12 @@ void findArmReferences(Bytes code, Address start, Wanted, ReferenceVisitor visit
       visit(*branch);
 }
 
-std::size_t armSizeBefore(const Image& image, Address address) {
-  return isOdd(address) && startsThumbInstruction(image, address - 2) ? 2 : 4;
+std::size_t armSizeBefore(const Image& image, Bytes code, Address end) {
+  return isOdd(end) && startsThumbInstruction(image, end - 2, end - 1 - code.size()) ? 2 : 4;
 }
 
 bool endsWithArmCall(const Image& image, Bytes code, Address end) {
-  if (armSizeBefore(image, end) == 2)
+  if (armSizeBefore(image, code, end) == 2)
     return (loadOrZero<std::uint16_t>(code, code.size() - 2) & 0xff87) == 0x4780; // blx rN
   const auto word = loadOrZero<std::uint32_t>(code, code.size() - 4);
   const auto branch = isOdd(end) ? wideThumbBranch(word, end - 4) : armBranch(word, end - 4);

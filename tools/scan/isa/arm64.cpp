@@ -133,7 +133,7 @@ const Isa arm64Isa{
     .relocate = relocateArm64,
     .countSelectorStubs = countArm64SelectorStubs,
     .addendRelocation = llvm::MachO::ARM64_RELOC_ADDEND,
-    .sizeBefore = [](const Image&, Address) { return std::size_t{4}; },
+    .sizeBefore = [](const Image&, Bytes, Address) { return std::size_t{4}; },
     .usualGaps = arm64Gaps,
     .syntax = {.argument = "x0", .result = "x0", .stackPointer = "sp"},
     .sizeRules = SizeRules{copiesArm64Argument},

@@ -77,7 +77,7 @@ struct Isa {
   std::optional<unsigned> thumbRelocation;
   /// The size of the instruction that ends at an address. Null where instructions vary so much in
   /// size that they must be decoded forwards.
-  std::size_t (*sizeBefore)(const Image& image, Address address) = nullptr;
+  std::size_t (*sizeBefore)(const Image& image, Bytes code, Address end) = nullptr;
   /// What compilers put between a call and its accept. Each hands the result on unchanged.
   std::span<const Bytes> usualGaps;
   Syntax syntax;
