@@ -22,7 +22,7 @@ std::string readEach(const Value& value, auto&& read) {
 std::string readPoolEntry(const Value& value) {
   if (value.isNumber())
     return std::to_string(value.number());
-  const std::string text = llvm::StringRef(value.text()).lower();
+  std::string text = llvm::StringRef(value.text()).lower();
   if (text == "boundary")
     return text;
   const auto [first, second] = llvm::StringRef(text).split('x');

@@ -32,7 +32,8 @@ Assembler::Assembler(const std::string& path, Target target, bool intelSyntax)
 void Assembler::add(const Statement& statement, std::uint32_t line) {
   ExpressionSizes::check(statement);
   const StringRef operands = statement.operands();
-  if (!statement.bytes.empty()) {
+  if (!statement.bytes
+           .empty()) { // NOLINT(bugprone-branch-clone): bytes outrank what the text says.
     addCode(statement, line, true);
   } else if (statement.isLabel() && labelLength(statement.code) == statement.code.size()) {
     addLabel(statement);

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace elision::listing {
 namespace {
 
@@ -74,16 +76,16 @@ void FrameVariables::resolve(Instruction& instruction) {
                                                       among(name.lower(), frameRegisters);
                                              }) ||
                          (fromStack && original.starts_with('#'));
-    for (auto name = names.rbegin(); name != names.rend(); ++name) {
-      if (!isSymbol(*name))
+    for (const auto& name : llvm::reverse(names)) {
+      if (!isSymbol(name))
         continue;
-      auto value = valueOf(*name, fromStack, original.ends_with('!'));
+      auto value = valueOf(name, fromStack, original.ends_with('!'));
       // A variable that the user renamed gets a place of its own.
       if (!value && onFrame && original.find_first_of("@(") == std::string::npos &&
           original.find_first_of("[+") != std::string::npos)
-        value = defined_[name->str()] = -8 * (++renamed_ % 16 + 2);
+        value = defined_[name.str()] = -8 * (++renamed_ % 16 + 2);
       if (value)
-        operand.replace(name->begin() - original.data(), name->size(), std::to_string(*value));
+        operand.replace(name.begin() - original.data(), name.size(), std::to_string(*value));
     }
   }
   follow(instruction);

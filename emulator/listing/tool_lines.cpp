@@ -58,8 +58,8 @@ LineKind kindInDisassembly(Line& line) {
   // A sentence may start with a number too.
   const bool sentence = readsAsSentence(code) || (code.front() & 0x80) != 0 ||
                         (code.size() > 1 && isUpper(code[0]) && isLower(code[1]));
-  return addressed && !(sentence && line.address < 10000U && !line.offset) ? LineKind::Code
-                                                                           : LineKind::Prose;
+  const bool isNumberedSentence = sentence && line.address < 10000U && !line.offset;
+  return addressed && !isNumberedSentence ? LineKind::Code : LineKind::Prose;
 }
 
 /// A lone word at an address is a label only if it takes no room.

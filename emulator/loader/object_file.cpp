@@ -140,7 +140,7 @@ private:
         strings.substr(offset, longestName + 1).take_until([](char letter) { return letter == 0; });
     if (name.size() > longestName)
       throw InputError(path_, "a symbol's name is longer than the limit of 4,096 bytes");
-    return name;
+    return {name.data(), name.size()};
   }
 
   template <class Entry>

@@ -37,7 +37,7 @@ Cpu::Cpu(const Isa& isa) {
   engine_.reset(opened);
   check(uc_ctl_set_cpu_model(engine(), isa.model));
   // Unicorn ends the process if it cannot have its buffer. This throws instead.
-  Mapping{translationBufferSize};
+  Mapping{translationBufferSize}; // NOLINT(bugprone-unused-raii)
 #if ELISION_HAS_VIRTUAL_TLB
   check(uc_ctl_set_tcg_buffer_size(engine(), translationBufferSize));
   check(uc_ctl_tlb_mode(engine(), UC_TLB_VIRTUAL));

@@ -52,7 +52,7 @@ Ending Machine::execute(std::optional<AddressRange> watched) {
   plan.callsBack = plan.callsBack || callsBack_;
   plan.watched = tracer ? layout::code : watched;
   executor_.emplace(*this, std::move(plan));
-  const Ending ending = executor_->run(launch.start());
+  Ending ending = executor_->run(launch.start());
   if (ending.status != Status::Returned)
     return ending;
 

@@ -29,6 +29,7 @@ std::string lessonPage(const Scenario& scenario, const PageHeading& heading,
   if (variants.size() == 1)
     return runPage(heading, traced(variants[0]));
   std::vector<LabelledRun> runs;
+  runs.reserve(variants.size());
   for (const Variant& variant : variants)
     runs.push_back({variant.name, Replay(traced(variant))});
   return comparePage(heading, runs);
