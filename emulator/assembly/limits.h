@@ -1,4 +1,4 @@
-// What a text may ask of the assembler. docs/listings.md states the same figures.
+// What a text may ask of the assembler. docs/limits.md states the same figures.
 #pragma once
 
 #include <cstddef>

@@ -34,6 +34,63 @@ TEST_CASE("an offer at +0 retains at once, except in the flag design") {
   CHECK(model.runtime.finish().totals[Outcome::Elided] == 1);
 }
 
+TEST_CASE("an offer at +0 that goes to the pool retains for it") {
+  Model model(GENERATE("ios8", "ios9"));
+  const ObjectRef object = model.make();
+  model.offer(object, unmarked,
+              GENERATE(Offer::RetainAutoreleaseReturnValue, Offer::RetainAutorelease));
+  CHECK(model.count(object) == 2);
+  CHECK(model.pool().size() == 2);
+}
+
+TEST_CASE("an unsafe claim releases what it takes, and retains nothing") {
+  Model model(GENERATE("ios9", "ios16"));
+  const ObjectRef object = model.runtime.retain(model.make());
+  model.runtime.accept(Accept::UnsafeClaim, object, marked + 8);
+  CHECK(model.count(object) == 2);
+  model.offer(object, marked);
+  model.runtime.accept(Accept::UnsafeClaim, object, marked + 8);
+  CHECK(model.count(object) == 1);
+}
+
+TEST_CASE("handshakes that are no longer kept are decided and counted alike") {
+  Model model("ios15");
+  for (int turn = 0; turn < 3000; ++turn) {
+    const ObjectRef object = model.make();
+    model.offer(object, turn % 3 == 0 ? unmarked : marked);
+    model.runtime.release(model.runtime.accept(Accept::Retain, object, marked + 8));
+  }
+  const Record record = model.runtime.finish();
+  CHECK(record.totals[Outcome::Elided] == 2000);
+  CHECK(record.totals[Outcome::Pooled] == 1000);
+  CHECK(record.traffic.codeReads == 3000);
+}
+
+TEST_CASE("a pop releases a coalesced entry once for each autorelease") {
+  Model model("ios15");
+  const ObjectRef object = model.make();
+  const Address token = model.runtime.pushPool();
+  for (int turn = 0; turn < 3; ++turn)
+    model.offer(object, unmarked, Offer::RetainAutorelease);
+  CHECK(model.pool().size() == 2);
+  model.runtime.popPool(token);
+  CHECK(model.count(object) == 1);
+}
+
+TEST_CASE("a pop releases the slot's object before the entries") {
+  Model model("ios16");
+  const Address token = model.runtime.pushPool();
+  const ObjectRef object = model.make();
+  model.offer(object, unmarked);
+  model.offer(object, unmarked);
+  // One reference is owed twice, so whichever release comes second is the one too many.
+  model.runtime.popPool(token);
+  const Record record = model.runtime.finish();
+  CHECK(record.handshakes.at(1).reason == Reason::ReleasedByPop);
+  const std::vector<Event>& history = record.problems.at(0).history;
+  CHECK(history.back().kind == EventKind::Drained);
+}
+
 TEST_CASE("only the object-slot design notices an accept of another object") {
   const auto [release, mismatched] =
       GENERATE(table<const char*, unsigned>({{"ios8", 0}, {"ios9", 1}, {"ios16", 1}}));

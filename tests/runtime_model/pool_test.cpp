@@ -33,7 +33,8 @@ TEST_CASE("a page's capacity follows from its size and header") {
   CHECK(poolOf("ios12").entriesPerPage() == 2041);
   CHECK(poolOf("ios12", Target::X86_64).entriesPerPage() == 505);
   CHECK(poolOf("ios10", Target::Thumb).entriesPerPage() == 4086);
-  CHECK(poolOf("ios6", Target::Thumb).entriesPerPage() == 1014);
+  CHECK(poolOf("ios8", Target::Thumb).entriesPerPage() == 4086);
+  CHECK(poolOf("ios7", Target::Thumb).entriesPerPage() == 1014);
 }
 
 TEST_CASE("from objc4-706 the first pool is a placeholder until something enters it") {
@@ -125,6 +126,12 @@ TEST_CASE("only a boundary that is still there can be popped") {
     CHECK_FALSE(pool.depthOf(wrong));
   popTo(pool, token);
   CHECK_FALSE(pool.depthOf(token));
+}
+
+TEST_CASE("the start of the cold page can be popped though it holds no boundary") {
+  Pool pool = poolOf("ios13");
+  fill(pool, 2);
+  CHECK(pool.depthOf(Model::pages + 56) == 0U);
 }
 
 TEST_CASE("the printer has Apple's layout") {

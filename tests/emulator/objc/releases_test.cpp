@@ -97,7 +97,7 @@ TEST_CASE("an object's count and autorelease during dealloc depend on the releas
     int main(void) { @autoreleasepool { [[Late new] release]; } })";
   const auto [target, release, expected] = GENERATE(table<Target, const char*, const char*>({
       {Target::Arm64, "ios13", "1, aborted over-release"},
-      {Target::Arm64, "ios15", "0, aborted over-release"},
+      {Target::Arm64, "ios14", "0, aborted over-release"},
       {Target::Arm64, "ios16", "0, returned"},
       {Target::X86_64, "macos13", "0, returned"},
       {Target::X86_64, "ios16", "1, aborted over-release"},
