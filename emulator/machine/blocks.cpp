@@ -6,7 +6,7 @@ BlockTable::BlockTable(const Isa& isa, const Cpu& cpu, const Memory& memory, con
                        const Disassembler& disassembler, std::vector<Address> boundaries)
     : isa_(isa), cpu_(cpu), memory_(memory), image_(image), disassembler_(disassembler),
       boundaries_(std::move(boundaries)),
-      storage_((image.stubs.end() - layout::code.begin + Memory::pageSize) * sizeof(Block)),
+      storage_((image.stubs.end() - layout::entries.begin + Memory::pageSize) * sizeof(Block)),
       blocks_(reinterpret_cast<Block*>(storage_.data())) {}
 
 void BlockTable::study(Address address, std::uint32_t size) {

@@ -11,7 +11,7 @@
 namespace elision {
 
 struct Block {
-  /// In bytes. Zero until the block has run.
+  /// In bytes. Zero until the block has run, and for ever outside the program and its stubs.
   std::uint16_t size;
   std::uint16_t instructions;
   /// The address of its last instruction, with the Thumb bit. Zero in a stub.
@@ -24,10 +24,11 @@ public:
   BlockTable(const Isa& isa, const Cpu& cpu, const Memory& memory, const Image& image,
              const Disassembler& disassembler, std::vector<Address> boundaries);
 
-  /// For an address in the program's code or stubs. Its size is stale unless it has just run.
-  Block& at(Address address) const { return blocks_[address - layout::code.begin]; }
+  /// For an address of an entry, the program's code or its stubs. Its size is stale unless it has
+  /// just run.
+  Block& at(Address address) const { return blocks_[address - layout::entries.begin]; }
   AddressRange rangeOf(const Block& block) const {
-    return {layout::code.begin + (&block - blocks_), block.size};
+    return {layout::entries.begin + (&block - blocks_), block.size};
   }
   /// Fills in the block that the processor is about to run.
   void study(Address address, std::uint32_t size);

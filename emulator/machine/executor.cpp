@@ -100,22 +100,21 @@ void Executor::hookBadAccesses() {
   machine_.cpu.hook(UC_HOOK_MEM_INVALID, onBadAccess, this, {gap, 0 - bits(gap)});
 }
 
-/// The hot path. It leaves all that may throw to the two functions that it jumps to.
+/// The hot path. It leaves all that may throw to the functions that it jumps to.
 void Executor::onBlock(uc_engine*, std::uint64_t start, std::uint32_t size, void* context) {
   Executor& self = *static_cast<Executor*>(context);
   const Address address{start};
-  if (address < layout::code.begin) {
-    self.enter(address);
-    return;
-  }
   const Block& block = self.blocks_.at(address);
-  if (block.size != size || self.budget_ < block.instructions) [[unlikely]] {
+  if (block.size == size) [[likely]] {
+    // Stubs and the program take turns, so a branch here would be taken half the time.
+    self.latest_[block.last == 0] = &block;
+    if ((self.budget_ -= block.instructions) < 0) [[unlikely]]
+      self.renewBudget();
+  } else if (address < layout::code.begin) {
+    self.enter(address);
+  } else {
     self.beginBlock(address, size);
-    return;
   }
-  self.budget_ -= block.instructions;
-  if (block.last != 0)
-    self.block_ = &block;
 }
 
 void Executor::onFragmentBlock(uc_engine* engine, std::uint64_t start, std::uint32_t size,
@@ -130,14 +129,18 @@ void Executor::onFragmentBlock(uc_engine* engine, std::uint64_t start, std::uint
 
 [[gnu::noinline]] void Executor::beginBlock(Address address, std::uint32_t size) {
   guarded([&] {
+    blocks_.study(address, size);
     const Block& block = blocks_.at(address);
-    if (block.size != size)
-      blocks_.study(address, size);
-    if (block.last != 0)
-      block_ = &block;
-    machine_.runtime.enter(site(), Address::Null);
+    latest_[block.last == 0] = &block;
     if ((budget_ -= block.instructions) < 0)
-      checkpoint();
+      renewBudget();
+  });
+}
+
+[[gnu::noinline]] void Executor::renewBudget() {
+  guarded([&] {
+    machine_.runtime.enter(site(), Address::Null);
+    checkpoint();
   });
 }
 
@@ -202,13 +205,13 @@ std::uint64_t Executor::call(Address function, std::initializer_list<std::uint64
   if (fiber_->isNearlyFull())
     reachLimit("calls between the runtime and the program nest too deeply");
   Ledger& ledger = machine_.runtime.ledger();
-  const auto caller = std::tuple(ledger.site(), ledger.function(), block_, datum_);
+  const auto caller = std::tuple(ledger.site(), ledger.function(), latest_[0], datum_);
   const CallFrame::Saved saved = machine_.frame.prepareCall(arguments, returned_);
   machine_.frame.tailCall(function);
   serve();
   machine_.frame.restore(saved);
   ledger.enter(std::get<0>(caller), std::get<1>(caller));
-  block_ = std::get<2>(caller);
+  latest_[0] = std::get<2>(caller);
   datum_ = std::get<3>(caller);
   return machine_.frame.currentResult();
 }
@@ -379,7 +382,7 @@ Ending Executor::processorFault() {
   // After a fault, Unicorn's program counter may show only the start of the block.
   if (blockRange().contains(watchedInstruction_))
     ending.site = watchedInstruction_;
-  else if (!plan_.watched && block_->instructions > 1)
+  else if (!plan_.watched && latest_[0]->instructions > 1)
     ending.unwatchedBlock = blockRange();
   if (badAccess_) {
     const bool writes =

@@ -57,7 +57,7 @@ public:
   /// Ends the run well once the current function returns.
   void finish(bool left);
   /// What follows is the doing of none of the program's instructions.
-  void forgetSite() { block_ = &noBlock; }
+  void forgetSite() { latest_[0] = &noBlock; }
   /// The return address that ends the run.
   Address exit() const { return exit_; }
 
@@ -81,6 +81,7 @@ private:
   void installHooks();
   void hookBadAccesses();
   void beginBlock(Address address, std::uint32_t size);
+  void renewBudget();
   void enter(Address address);
   void enterWithCare(Address address);
   void dispatch(Address address);
@@ -92,9 +93,9 @@ private:
   void end(Ending ending);
   Ending processorFault();
   /// The program's latest instruction, or the last of the block that it is in.
-  Address site() const { return Address{block_->last}; }
+  Address site() const { return Address{latest_[0]->last}; }
   AddressRange blockRange() const {
-    return block_ == &noBlock ? AddressRange{} : blocks_.rangeOf(*block_);
+    return latest_[0] == &noBlock ? AddressRange{} : blocks_.rangeOf(*latest_[0]);
   }
   /// Where that instruction leads.
   Flow flowAt(Address instruction) const;
@@ -111,10 +112,10 @@ private:
   std::int64_t budget_ = 0;
   std::uint64_t granted_ = 0;
   std::uint64_t hostSteps_ = 0;
-  /// The latest block of the program's own.
   static constexpr Block noBlock{};
-  const Block* block_ = &noBlock;
-  /// Whether that block is the latest of any kind. Kept for fragments only.
+  /// The latest block of the program's own, and then that of a stub.
+  std::array<const Block*, 2> latest_{&noBlock};
+  /// Whether the first of them is the latest of any kind. Kept for fragments only.
   bool justLeftBlock_ = false;
   bool enteredByBranch_ = false;
   unsigned fragmentDepth_ = 0;

@@ -78,7 +78,7 @@ public:
   }
 
   void loop() {
-    constexpr std::uint32_t turns = 1'000'000;
+    const std::uint32_t turns = unicornHasFastPath() ? 5'000'000 : 1'000'000;
     const std::pair<Target, const char*> rows[] = {
         {Target::Arm64, "ios16"}, {Target::Arm64, "ios15"},    {Target::Arm, "ios16"},
         {Target::Thumb, "ios16"}, {Target::X86_64, "macos13"}, {Target::I386, "ios16"}};
@@ -90,8 +90,9 @@ public:
         if (run(units, options).record.totals[Outcome::Elided] != turns)
           throw std::logic_error("the loop was not elided");
       };
-      report(fmt::format("1M handshakes, {} {}", info(target).name, release), "empty hooks",
-             timeInTurns(unicornHasFastPath() ? 9 : 3, ours,
+      report(fmt::format("{}M handshakes, {} {}", turns / 1'000'000, info(target).name, release),
+             "empty hooks",
+             timeInTurns(unicornHasFastPath() ? 5 : 3, ours,
                          [&] { runWithEmptyHooks(units.front()); }),
              "at most 2");
     }

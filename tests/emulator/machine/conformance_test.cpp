@@ -60,6 +60,15 @@ TEST_CASE("a conformance is found from its record, at a cost that depends on the
   CHECK(run.cost.conformanceRecordsRead == 5 * recordsPerMiss);
 }
 
+TEST_CASE("a class's own conformance wins over the one that it inherits") {
+  const std::string own = ".section __TEXT,__const\n_ownRecord: .long _protocol - ., _derivedType "
+                          "- ., _directTable - ., 0\n"
+                          ".section __TEXT,__swift5_proto\n.long _ownRecord - .\n";
+  CHECK(
+      endOf(runAssembly(arm64Main(ask("derived", "directTable")) + std::string(swiftRecords) + own,
+                        Target::Arm64, under(GENERATE("ios15", "ios16")))) == "returned");
+}
+
 TEST_CASE("a conditional conformance is refused, and so is metadata that is not there") {
   const RunOptions options = under(GENERATE("ios15", "ios16"));
   const auto ending = [&](const std::string& body) {
