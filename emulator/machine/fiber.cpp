@@ -34,7 +34,7 @@ Fiber::Fiber(std::function<void()> body) : body_(std::move(body)), stack_(fiberS
   const auto self = reinterpret_cast<std::uintptr_t>(this);
   makecontext(&context, reinterpret_cast<void (*)()>(begin), 2, static_cast<unsigned>(self >> 32),
               static_cast<unsigned>(self));
-  void* fakeStack = nullptr;
+  [[maybe_unused]] void* fakeStack = nullptr;
   if (sigsetjmp(outside_.context, 0) == 0) {
     ELISION_SANITIZER(__sanitizer_start_switch_fiber, &fakeStack, inside_.bottom, inside_.size);
     setcontext(&context);
@@ -54,7 +54,7 @@ void Fiber::begin(unsigned high, unsigned low) {
 }
 
 void Fiber::transfer(Side& from, Side& to) {
-  void* fakeStack = nullptr;
+  [[maybe_unused]] void* fakeStack = nullptr;
   if (sigsetjmp(from.context, 0) == 0) {
     ELISION_SANITIZER(__sanitizer_start_switch_fiber, &fakeStack, to.bottom, to.size);
     siglongjmp(to.context, 1);
