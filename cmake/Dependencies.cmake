@@ -13,9 +13,12 @@ function(elision_import target library header)
   if(TARGET ${target})
     return()
   endif()
-  find_library(archive NAMES lib${library}.a ${library} NAMES_PER_DIR HINTS ${ARGN}
+  if(ARGN)
+    set(only_there HINTS ${ARGN} NO_DEFAULT_PATH)
+  endif()
+  find_library(archive NAMES lib${library}.a ${library} NAMES_PER_DIR ${only_there}
                PATH_SUFFIXES lib NO_CACHE REQUIRED)
-  find_path(headers ${header} HINTS ${ARGN} PATH_SUFFIXES include NO_CACHE REQUIRED)
+  find_path(headers ${header} ${only_there} PATH_SUFFIXES include NO_CACHE REQUIRED)
   add_library(${target} UNKNOWN IMPORTED)
   set_target_properties(${target} PROPERTIES IMPORTED_LOCATION ${archive}
                         INTERFACE_INCLUDE_DIRECTORIES ${headers}

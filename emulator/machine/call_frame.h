@@ -14,6 +14,9 @@ inline constexpr Address jumpGlueAddress = layout::entries.begin;
 inline constexpr Address floatGlueAddress = layout::entries.begin + 16;
 inline constexpr std::uint64_t glueSize = 32;
 
+/// Without the virtual TLB a store by the guest is dear, and the host does the work of a porch.
+inline constexpr bool buildsPorches = ELISION_HAS_VIRTUAL_TLB;
+
 class CallFrame {
 public:
   CallFrame(const Isa& isa, Cpu& cpu, Memory& memory);
@@ -42,8 +45,17 @@ public:
   void setReturnAddress(Address address);
 
   /// The first argument and the return address, for a function with a porch that copies them.
-  ObjectRef objectFromPorch() const { return ObjectRef{mailbox_[0] & wordMask_}; }
-  Address returnAddressFromPorch() const { return Address{mailbox_[1]}; }
+  ObjectRef objectFromPorch() {
+    if (buildsPorches)
+      return ObjectRef{mailbox_[0] & wordMask_};
+    const ObjectRef argument = object(0);
+    if (registerCount_ == 0 || convention_.arguments[0] != convention_.result)
+      result(argument);
+    return argument;
+  }
+  Address returnAddressFromPorch() const {
+    return buildsPorches ? Address{mailbox_[1]} : returnAddress();
+  }
 
   void result(std::uint64_t value) { cpu_.set(convention_.result, value & wordMask_); }
   void result(ObjectRef value) { result(bits(value)); }

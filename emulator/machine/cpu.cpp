@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#define ELISION_HAS_VIRTUAL_TLB (UC_API_MAJOR > 2 || UC_API_MINOR >= 1)
-
 namespace elision {
 namespace {
 

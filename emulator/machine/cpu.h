@@ -6,6 +6,8 @@
 
 #include <unicorn/unicorn.h>
 
+#define ELISION_HAS_VIRTUAL_TLB (UC_API_MAJOR > 2 || UC_API_MINOR >= 1)
+
 namespace elision {
 
 /// Wide enough for any register that carries an argument.

@@ -28,7 +28,7 @@ Address Entries::add(std::string name, Handler run, std::uint64_t datum, Copies 
   entries_[index] = {run, datum};
   names_[index] = std::move(name);
   std::ranges::copy(isa_.returnCode, memory_.find(address, spacing));
-  if (!hasPorch)
+  if (!hasPorch || !buildsPorches)
     return address;
   const Porch porch{firstPorch + index * Porch::largest, address, layout::mailbox.begin,
                     copies == Copies::ObjectAndReturnAddress};
