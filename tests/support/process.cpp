@@ -26,7 +26,8 @@ std::string Scratch::write(const std::string& name, const std::string& content) 
   return path(name);
 }
 
-Finished execute(const std::vector<std::string>& command, const std::string& input) {
+Finished execute(const std::vector<std::string>& command, const std::string& input,
+                 const std::function<void(pid_t)>& meanwhile) {
   constexpr unsigned secondsBeforeHang = 300;
   const auto program = llvm::sys::findProgramByName(command.front());
   if (!program)
@@ -37,8 +38,13 @@ Finished execute(const std::vector<std::string>& command, const std::string& inp
   const std::string err = streams.path("err");
   const std::vector<llvm::StringRef> arguments(command.begin(), command.end());
   const std::optional<llvm::StringRef> redirects[] = {in, out, err};
-  const int status =
-      llvm::sys::ExecuteAndWait(*program, arguments, std::nullopt, redirects, secondsBeforeHang);
+  const llvm::sys::ProcessInfo process =
+      llvm::sys::ExecuteNoWait(*program, arguments, std::nullopt, redirects);
+  if (process.Pid == llvm::sys::ProcessInfo::InvalidPid)
+    return {-1, "", command.front() + " could not start"};
+  if (meanwhile)
+    meanwhile(process.Pid);
+  const int status = llvm::sys::Wait(process, secondsBeforeHang).ReturnCode;
   return {status, contentOf(out), contentOf(err)};
 }
 

@@ -1,7 +1,10 @@
 // Files and programs for tests that act as a user would.
 #pragma once
 
+#include <sys/types.h>
+
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -30,8 +33,10 @@ struct Finished {
   std::string err;
 };
 
-/// Runs a program, found on the path, with `input` as its standard input.
-Finished execute(const std::vector<std::string>& command, const std::string& input = "");
+/// Runs a program, found on the path, with `input` as its standard input. `meanwhile` is called
+/// once it has started.
+Finished execute(const std::vector<std::string>& command, const std::string& input = "",
+                 const std::function<void(pid_t)>& meanwhile = nullptr);
 /// Runs the elision program of this build.
 Finished elision(std::vector<std::string> arguments, const std::string& input = "");
 

@@ -3,6 +3,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include <csignal>
+#include <thread>
+
 namespace elision::test {
 namespace {
 
@@ -99,6 +102,23 @@ TEST_CASE("Ctrl-C prints the report so far") {
   const Finished finished = execute({"timeout", "--foreground", "--preserve-status", "-s", "INT",
                                      "2", programPath(), "run", "--max-steps", "999999999999",
                                      scratch.write("endless.s", "_main:\nb _main\n")});
+  CHECK(finished.status == 3);
+  CHECK_THAT(finished.out, Has("interrupted"));
+}
+
+TEST_CASE("an interrupt that arrives more than once, as from timeout, still gives the report") {
+  using namespace std::chrono_literals;
+  const Scratch scratch;
+  const std::string endless = scratch.write("endless.s", "_main:\nb _main\n");
+  const Finished finished = execute({programPath(), "run", "--max-steps", "999999999999", endless},
+                                    "", [](pid_t process) {
+                                      std::this_thread::sleep_for(2s);
+                                      const auto end = std::chrono::steady_clock::now() + 20ms;
+                                      do {
+                                        kill(process, SIGINT);
+                                        std::this_thread::sleep_for(50us);
+                                      } while (std::chrono::steady_clock::now() < end);
+                                    });
   CHECK(finished.status == 3);
   CHECK_THAT(finished.out, Has("interrupted"));
 }
