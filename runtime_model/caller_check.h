@@ -55,6 +55,10 @@ struct AcceptAddresses {
 CallerCheck checkCaller(const Platform& platform, const GuestMemory& memory, Address returnAddress,
                         const AcceptAddresses& known);
 
+/// Whether that check passes on the parts that `memory` shows. If not, it may yet pass on the rest.
+bool passesOnShownParts(const Platform& platform, const GuestMemory& memory, Address returnAddress,
+                        const AcceptAddresses& known);
+
 /// How far the return address of an accept lies after that of its offer: the call to the accept,
 /// and a marker before it unless it is a claim.
 constexpr std::int64_t wantedDistance(Accept accept) {

@@ -19,6 +19,13 @@ public:
   /// The same, for a value as it lies in memory.
   template <class T>
   bool readValue(Address address, T& value) const {
+    return readShown(address, value) ||
+           read(address, {reinterpret_cast<std::uint8_t*>(&value), sizeof value});
+  }
+
+  /// The same, but false as well for what lies outside the parts that were shown.
+  template <class T>
+  bool readShown(Address address, T& value) const {
     static_assert(sizeof value <= largestValue);
     for (const Shown& shown : shown_) {
       const std::uint64_t offset = bits(address) - bits(shown.start);
@@ -27,11 +34,7 @@ public:
         return true;
       }
     }
-    // A copy, so that `value` may stay in a register.
-    T copy{};
-    const bool readable = read(address, {reinterpret_cast<std::uint8_t*>(&copy), sizeof copy});
-    value = copy;
-    return readable;
+    return false;
   }
 
 protected:

@@ -38,6 +38,19 @@ Reason reasonForSkipping(ObjectRef value) {
 } // namespace
 
 Sequel Runtime::offer(Offer offer, ObjectRef value, Address returnAddress) {
+  const Object* object = routine(value);
+  const bool readsCode = platform_.design() != Design::ReturnAddress;
+  if (object == nullptr || offer != Offer::AutoreleaseReturnValue || ledger_.narratesNext() ||
+      slot_.isFull() || unowned_.isFull() || blocked_ ||
+      (readsCode && !passesOnShownParts(platform_, guest_, returnAddress, acceptAddresses_)))
+      [[unlikely]]
+    return offerInFull(offer, value, returnAddress);
+  ledger_.record().traffic.codeReads += readsCode ? 1 : 0;
+  store(ledger_.open(offer, value, object, returnAddress), value, returnAddress, false);
+  return Sequel::Return;
+}
+
+Sequel Runtime::offerInFull(Offer offer, ObjectRef value, Address returnAddress) {
   const Subject subject = look(value, ProblemKind::UseAfterFree);
   if (subject.kind == Subject::Kind::Bad)
     return Sequel::Return;
@@ -217,17 +230,6 @@ void Runtime::skip(HandshakeId handshake, ObjectRef value, Reason reason) {
 }
 
 CheckResult Runtime::readCaller(HandshakeId handshake, ObjectRef value, Address returnAddress) {
-  // Where nobody will ask what was read, the compiler keeps only the verdict.
-  if (!ledger_.narrates(handshake) &&
-      checkCaller(platform_, guest_, returnAddress, acceptAddresses_).passed()) [[likely]] {
-    ++ledger_.record().traffic.codeReads;
-    return CheckResult::Passed;
-  }
-  return readCallerInFull(handshake, value, returnAddress);
-}
-
-CheckResult Runtime::readCallerInFull(HandshakeId handshake, ObjectRef value,
-                                      Address returnAddress) {
   const CallerCheck check = checkCaller(platform_, guest_, returnAddress, acceptAddresses_);
   noteCheck(handshake, check);
   narrate(EventKind::Checked, value, handshake);
@@ -281,6 +283,17 @@ bool Runtime::releaseSlot(Reason reason) {
 }
 
 ObjectRef Runtime::accept(Accept accept, ObjectRef value, Address returnAddress) {
+  const bool readsCode = platform_.design() != Design::ReturnAddress;
+  if (!slot_.isFull() || slot_.value != value || routine(value) == nullptr ||
+      accept == Accept::UnsafeClaim || ledger_.keeps(slot_.handshake) || unowned_.isFull() ||
+      (!readsCode && !isAtWantedDistance(accept, slot_.returnAddress, returnAddress))) [[unlikely]]
+    return acceptInFull(accept, value, returnAddress);
+  take(slot_, readsCode ? reasonForPassing(platform_) : Reason::ReturnAddress, accept, value,
+       returnAddress);
+  return value;
+}
+
+ObjectRef Runtime::acceptInFull(Accept accept, ObjectRef value, Address returnAddress) {
   if (halt_)
     return value;
   bool owned = false;

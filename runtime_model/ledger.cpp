@@ -11,8 +11,7 @@ constexpr std::uint64_t never = ~std::uint64_t{0};
 
 Ledger::Ledger(std::size_t keep, Observer* observer)
     : keep_(std::min<std::size_t>(keep, never - 1)), narrated_(observer != nullptr ? never : keep),
-      observer_(observer), nextPublished_(observer != nullptr ? 0 : remembered),
-      recent_(remembered) {}
+      observer_(observer), recent_(remembered) {}
 
 void Ledger::publish(const Event& event) {
   if (eventCount_ == remembered)
@@ -20,7 +19,7 @@ void Ledger::publish(const Event& event) {
   if (observer_ != nullptr)
     observer_->observe(event);
   else
-    nextPublished_ = never;
+    quiet_ = eventCount_ >= remembered;
 }
 
 void Ledger::writeDown(HandshakeId id, Offer offer, ObjectRef value, const Object* object,

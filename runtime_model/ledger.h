@@ -3,6 +3,7 @@
 #pragma once
 
 #include "elision/runtime_model/object_table.h"
+#include "elision/runtime_model/prefetch.h"
 #include "elision/runtime_model/record.h"
 
 namespace elision {
@@ -22,14 +23,17 @@ public:
 
   void emit(EventKind kind, const Object* object, HandshakeId handshake = HandshakeId::None) {
     Event& event = recent_[eventCount_++ % remembered];
+    prefetchBeyond(&event);
     event.kind = kind;
     event.retainCount = object != nullptr ? object->retainCount : 0;
     event.object = object != nullptr ? object->id : ObjectId::None;
     event.handshake = handshake;
     event.site = site_;
-    if (eventCount_ >= nextPublished_) [[unlikely]]
+    if (!quiet_) [[unlikely]]
       publish(event);
   }
+  /// Nobody observes, and the start of the run is on record, so an event needs only to be stored.
+  bool isQuiet() const { return quiet_; }
 
   HandshakeId open(Offer offer, ObjectRef value, const Object* object, Address returnAddress) {
     const HandshakeId id{++record_.traffic.handshakes};
@@ -41,6 +45,8 @@ public:
   /// Whether each step of a handshake is an event, or only its end.
   bool narrates(HandshakeId id) const { return static_cast<std::uint64_t>(id) <= narrated_; }
 
+  bool narratesNext() const { return narrates(HandshakeId{record_.traffic.handshakes + 1}); }
+
   /// Every handshake is settled exactly once.
   void settle(HandshakeId id, Outcome outcome, Reason reason) {
     ++record_.totals[outcome];
@@ -51,17 +57,21 @@ public:
     }
   }
 
-  /// Null for a handshake that is only counted.
+  /// Whether it is written down in full, and not only counted.
+  bool keeps(HandshakeId id) const { return static_cast<std::uint64_t>(id) - 1 < keep_; }
+  bool keepsNewestHandshake() const { return record_.traffic.handshakes <= keep_; }
+  /// Null for any other.
   Handshake* kept(HandshakeId id) {
-    const std::uint64_t index = static_cast<std::uint64_t>(id) - 1;
-    return index < keep_ ? &record_.handshakes[index] : nullptr;
+    return keeps(id) ? &record_.handshakes[static_cast<std::uint64_t>(id) - 1] : nullptr;
   }
   /// The latest handshake of `value` among the last few, if it was pooled and has met no accept.
   HandshakeId recentlyPooled(ObjectRef value) const;
 
+  bool keeps(ObjectId id) const { return number(id) <= keep_; }
+  bool keepsNextObject() const { return keeps(ObjectId{record_.traffic.objects + 1}); }
   /// Brings the summary of an object up to date.
   void summarise(const Object& object) {
-    if (number(object.id) <= keep_) [[unlikely]]
+    if (keeps(object.id)) [[unlikely]]
       writeDown(object);
   }
 
@@ -85,8 +95,7 @@ private:
   std::size_t keep_;
   std::uint64_t narrated_;
   Observer* observer_;
-  /// The count of events from which one needs more than storing.
-  std::uint64_t nextPublished_;
+  bool quiet_ = false;
   Address site_{};
   Address function_{};
   std::vector<Event> earliest_;

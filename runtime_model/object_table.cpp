@@ -1,29 +1,30 @@
 #include "elision/runtime_model/object_table.h"
 
+#include "elision/runtime_model/prefetch.h"
+
 #include <utility>
 
 namespace elision {
 
 Object* ObjectTable::allocate(std::uint32_t size) {
-  if (size > largestObject)
-    return nullptr;
-  const std::uint32_t granules = size == 0 ? 1 : (size + granule - 1) / granule;
-  if (spare_ != none && records_[spare_].size == granules * granule) [[likely]]
+  if (hasSpare(size)) [[likely]]
     return &records_[std::exchange(spare_, none)];
-  return extend(granules);
+  return size > largestObject ? nullptr : extend(granulesFor(size));
 }
 
 Object* ObjectTable::extend(std::uint32_t granules) {
   if (Object* object = reuse(granules))
     return object;
-  const std::size_t first = recordAt_.size();
+  const std::size_t first = granules_;
   if ((first + granules) * granule > heap_.size) {
     for (const Index index : std::exchange(quarantine_, {}))
       makeReusable(index);
+    quarantineIsFull_ = false;
     oldest_ = 0;
     return reuse(granules);
   }
-  recordAt_.resize(first + granules, none);
+  granules_ += granules;
+  recordAt_.resize(granules_, none);
   recordAt_[first] = static_cast<Index>(records_.size());
   records_.push_back({.address = heap_.begin + first * granule, .size = granules * granule});
   return &records_.back();
@@ -40,7 +41,7 @@ void ObjectTable::free(Object& object) {
   if (object.size == 0)
     return;
   const auto index = static_cast<Index>(&object - records_.data());
-  if (quarantine_.size() < quarantineSize) [[unlikely]] {
+  if (!quarantineIsFull_) [[unlikely]] {
     enlargeQuarantine(index);
     return;
   }
@@ -49,12 +50,12 @@ void ObjectTable::free(Object& object) {
   spare_ = std::exchange(quarantine_[oldest_], index);
   oldest_ = (oldest_ + 1) % quarantineSize;
   // What has waited so long is in no cache.
-  constexpr std::size_t lead = 4;
-  __builtin_prefetch(&records_[quarantine_[(oldest_ + lead) % quarantineSize]], 1);
+  prefetchBeyond(&object);
 }
 
 void ObjectTable::enlargeQuarantine(Index index) {
   quarantine_.push_back(index);
+  quarantineIsFull_ = quarantine_.size() == quarantineSize;
 }
 
 Object* ObjectTable::findAdopted(ObjectRef value) {

@@ -54,14 +54,21 @@ public:
   Object& adopt(Address address);
   void free(Object& object);
 
+  /// In a steady loop, each `free` leaves a spare record and the next `allocate` takes it.
+  bool hasSpare(std::uint32_t size) const {
+    return spare_ != none && size <= largestObject &&
+           records_[spare_].size == granulesFor(size) * granule;
+  }
+  bool freesIntoSpare() const { return quarantineIsFull_ && spare_ == none; }
+
   Object* find(ObjectRef value) {
-    const std::uint64_t offset = bits(value) - bits(heap_.begin);
-    // An address within a granule turns into a huge number.
-    const std::uint64_t number = std::rotr(offset, std::countr_zero(granule));
-    if (number >= recordAt_.size()) [[unlikely]]
-      return findAdopted(value);
-    const Index index = recordAt_[number];
-    return index == none ? nullptr : &records_[index];
+    return granuleOf(value) < granules_ ? findInHeap(value) : findAdopted(value);
+  }
+  Object* findInHeap(ObjectRef value) {
+    const std::uint64_t number = granuleOf(value);
+    if (number >= granules_ || recordAt_[number] == none) [[unlikely]]
+      return nullptr;
+    return &records_[recordAt_[number]];
   }
 
   /// In no particular order, freed ones included.
@@ -71,6 +78,13 @@ private:
   using Index = std::uint32_t;
   static constexpr Index none = ~Index{0};
 
+  static std::uint32_t granulesFor(std::uint32_t size) {
+    return size == 0 ? 1 : (size + granule - 1) / granule;
+  }
+  /// An address within a granule turns into a huge number.
+  std::uint64_t granuleOf(ObjectRef value) const {
+    return std::rotr(bits(value) - bits(heap_.begin), std::countr_zero(granule));
+  }
   [[gnu::noinline]] Object* extend(std::uint32_t granules);
   [[gnu::noinline]] void enlargeQuarantine(Index index);
   [[gnu::noinline]] Object* findAdopted(ObjectRef value);
@@ -81,9 +95,11 @@ private:
   std::vector<Object> records_;
   /// For each granule handed out so far, the record of the object that starts there.
   std::vector<Index> recordAt_;
+  std::size_t granules_ = 0;
   std::unordered_map<Address, Index> adopted_;
   /// A ring, once it is full.
   std::vector<Index> quarantine_;
+  bool quarantineIsFull_ = false;
   std::size_t oldest_ = 0;
   /// The object that left the quarantine last. In a steady loop it is the next to be used.
   Index spare_ = none;

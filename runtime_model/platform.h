@@ -19,7 +19,8 @@ class Platform {
 public:
   explicit Platform(Target target = Target::Arm64, RuntimeChoice runtime = {})
       : target_(target), runtime_(runtime), design_(designFor(target, *runtime.release)),
-        tagMask_(tagMaskFor(target, runtime)) {}
+        hasCallerCheck_(has(info(target).callerCheckSince)), tagMask_(tagMaskFor(target, runtime)) {
+  }
 
   Target target() const { return target_; }
   RuntimeChoice runtime() const { return runtime_; }
@@ -29,7 +30,7 @@ public:
 
   /// Takes a constant from the namespace `since`.
   bool has(int firstRelease) const { return release().number >= firstRelease; }
-  bool hasCallerCheck() const { return has(info(target_).callerCheckSince); }
+  bool hasCallerCheck() const { return hasCallerCheck_; }
 
   /// Whether an object's first word holds its count and flags as well as its class. Some of the
   /// runtime's shortcuts need that.
@@ -63,6 +64,7 @@ private:
   Target target_;
   RuntimeChoice runtime_;
   Design design_;
+  bool hasCallerCheck_;
   std::uint64_t tagMask_;
 };
 

@@ -11,6 +11,13 @@ Runtime::Runtime(const RuntimeSetup& setup, Guest& guest)
       ledger_(setup.keep, setup.observer) {}
 
 ObjectRef Runtime::allocate(Address cls, std::uint32_t size, Traits traits) {
+  if (halt_ || !objects_.hasSpare(size) || !ledger_.isQuiet() || ledger_.keepsNextObject())
+      [[unlikely]]
+    return allocateInFull(cls, size, traits);
+  return introduce(*objects_.allocate(size), cls, traits);
+}
+
+ObjectRef Runtime::allocateInFull(Address cls, std::uint32_t size, Traits traits) {
   if (halt_)
     return ObjectRef::Nil;
   Object* object = objects_.allocate(size);
@@ -18,15 +25,14 @@ ObjectRef Runtime::allocate(Address cls, std::uint32_t size, Traits traits) {
     halt_ = Halt{Halt::Cause::HeapFull};
     return ObjectRef::Nil;
   }
-  introduce(*object, cls, traits);
-  return objectAt(object->address);
+  return introduce(*object, cls, traits);
 }
 
 void Runtime::adopt(ObjectRef value, Address cls, Traits traits) {
   introduce(objects_.adopt(addressOf(value)), cls, traits);
 }
 
-void Runtime::introduce(Object& object, Address cls, Traits traits) {
+ObjectRef Runtime::introduce(Object& object, Address cls, Traits traits) {
   object.id = ObjectId{++ledger_.record().traffic.objects};
   object.cls = cls;
   object.birthSite = ledger_.site();
@@ -35,6 +41,7 @@ void Runtime::introduce(Object& object, Address cls, Traits traits) {
   object.traits = traits;
   ledger_.summarise(object);
   ledger_.emit(EventKind::Allocated, &object);
+  return objectAt(object.address);
 }
 
 void Runtime::dispose(ObjectRef value) {
@@ -89,6 +96,14 @@ ObjectRef Runtime::retain(ObjectRef value) {
 }
 
 void Runtime::release(ObjectRef value) {
+  Object* object = routine(value);
+  if (object != nullptr && objects_.freesIntoSpare() && !ledger_.keeps(object->id)) [[likely]]
+    decrement(*object);
+  else
+    releaseInFull(value);
+}
+
+void Runtime::releaseInFull(ObjectRef value) {
   Object* object = look(value, ProblemKind::OverRelease).object;
   if (object != nullptr && object->traits.customCounting) [[unlikely]]
     guest_.send(Message::Release, value);

@@ -55,9 +55,11 @@ struct Slot {
   bool isFull() const { return handshake != HandshakeId::None; }
 };
 
-/// The four calls of a plain handshake are each compiled into one piece, with what is rare kept
-/// out.
+/// Each of the four calls of a plain handshake first asks whether it has the routine case of a long
+/// run. The compiler makes that case one piece that calls nothing. Every other case goes on to the
+/// function's `InFull` twin, which would give the same result for the routine one.
 #define ELISION_HOT [[gnu::flatten]]
+#define ELISION_IN_FULL [[gnu::noinline, gnu::flatten]]
 #define ELISION_RARE [[gnu::noinline, gnu::cold]]
 
 class Runtime {
@@ -88,6 +90,10 @@ public:
   /// Every offer returns its argument.
   [[nodiscard]] ELISION_HOT Sequel offer(Offer offer, ObjectRef value, Address returnAddress);
   ELISION_HOT ObjectRef accept(Accept accept, ObjectRef value, Address returnAddress);
+  /// The older designs use an accept's return address only for the record, and only if this holds.
+  bool mayWriteDownAccept() const {
+    return ledger_.keepsNewestHandshake() || ledger_.keeps(slot_.handshake) || unowned_.isFull();
+  }
 
   Address pushPool();
   void popPool(Address token);
@@ -129,6 +135,18 @@ private:
     Address refusedReturn;
   };
 
+  /// The object, if it is live, the runtime alone counts it, and nobody watches. Otherwise null.
+  Object* routine(ObjectRef value) {
+    Object* object = objects_.findInHeap(value);
+    const bool isRoutine = object != nullptr && object->life == Life::Live &&
+                           !object->traits.customCounting && ledger_.isQuiet() && !halt_;
+    return isRoutine ? object : nullptr;
+  }
+  ELISION_IN_FULL ObjectRef allocateInFull(Address cls, std::uint32_t size, Traits traits);
+  ELISION_IN_FULL void releaseInFull(ObjectRef value);
+  ELISION_IN_FULL Sequel offerInFull(Offer offer, ObjectRef value, Address returnAddress);
+  ELISION_IN_FULL ObjectRef acceptInFull(Accept accept, ObjectRef value, Address returnAddress);
+
   Subject look(ObjectRef value, ProblemKind ifFreed) {
     Object* object = objects_.find(value);
     if (object != nullptr && object->life != Life::Freed && !halt_) [[likely]]
@@ -136,7 +154,7 @@ private:
     return lookCloser(value, ifFreed);
   }
   ELISION_RARE Subject lookCloser(ObjectRef value, ProblemKind ifFreed);
-  void introduce(Object& object, Address cls, Traits traits);
+  ObjectRef introduce(Object& object, Address cls, Traits traits);
   void increment(Object& object);
   void decrement(Object& object);
   void free(Object& object);
@@ -158,8 +176,6 @@ private:
   void enterPool(const Request& request);
   ELISION_RARE void skip(HandshakeId handshake, ObjectRef value, Reason reason);
   CheckResult readCaller(HandshakeId handshake, ObjectRef value, Address returnAddress);
-  ELISION_RARE CheckResult readCallerInFull(HandshakeId handshake, ObjectRef value,
-                                            Address returnAddress);
   void noteCheck(HandshakeId handshake, const CallerCheck& check);
   void store(HandshakeId handshake, ObjectRef value, Address returnAddress, bool fromRoot);
   void drop(Slot& slot, Reason reason) {

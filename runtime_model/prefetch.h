@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+
+namespace elision {
+
+/// Tells the host's cache that a walk through memory will soon write a little beyond `place`.
+inline void prefetchBeyond(const void* place) {
+  constexpr std::uintptr_t lead = 256;
+  // The address may lie past the end of the array, where pointer arithmetic may not go.
+  const std::uintptr_t beyond = reinterpret_cast<std::uintptr_t>(place) + lead;
+  __builtin_prefetch(reinterpret_cast<const void*>(beyond), 1);
+}
+
+} // namespace elision
