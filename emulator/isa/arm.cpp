@@ -21,11 +21,18 @@ std::uint32_t low32(Address address) {
   return static_cast<std::uint32_t>(bits(address));
 }
 
-Code porch(const Porch& porch) {
+Code pointR12At(Address address) {
   const auto immediate = [](std::uint32_t half) { return (half & 0xf000) << 4 | (half & 0xfff); };
-  Code code = words({0xe300c000 | immediate(low32(porch.mailbox)),       // movw r12, #low
-                     0xe340c000 | immediate(low32(porch.mailbox) >> 16), // movt r12, #high
-                     0xe58c0000});                                       // str r0, [r12]
+  return words({0xe300c000 | immediate(low32(address)),         // movw r12, #low
+                0xe340c000 | immediate(low32(address) >> 16)}); // movt r12, #high
+}
+
+Code fetchResult(Address mailbox) {
+  return pointR12At(mailbox) + words({0xe59c0000}); // ldr r0, [r12]
+}
+
+Code porch(const Porch& porch) {
+  Code code = pointR12At(porch.mailbox) + words({0xe58c0000}); // str r0, [r12]
   if (porch.copiesReturnAddress)
     code = code + words({0xe58ce008}); // str lr, [r12, #8]
   const std::uint32_t displacement = low32(porch.entry) - low32(porch.at + code.size() + 8);
@@ -209,6 +216,7 @@ Isa makeArm() {
       .jumpGlue = words({0xe8bd5000,     // pop {r12, lr}
                          0xe12fff1c}),   // bx r12
       .porch = arm::porch,
+      .fetchResult = arm::fetchResult,
       .symbolStub = arm::symbolStub,
       .selectorStub = arm::selectorStub,
       .relocate = arm::relocate,

@@ -30,6 +30,11 @@ Code porch(const Porch& porch) {
   return code + Code{0xe9} + words({displacement}); // jmp entry
 }
 
+/// movl mailbox, %eax
+Code fetchResult(Address mailbox) {
+  return absolute({0xa1}, mailbox);
+}
+
 /// jmpl *pointer
 Code symbolStub(Address /*at*/, Address pointer) {
   return absolute({0xff, 0x25}, pointer);
@@ -95,6 +100,7 @@ Isa makeI386() {
                     0xdd, 0x44, 0x24, 0xf8,             // fldl -8(%esp)
                     0xc3},                              // retl
       .porch = ia32::porch,
+      .fetchResult = ia32::fetchResult,
       .symbolStub = ia32::symbolStub,
       .selectorStub = ia32::selectorStub,
       .relocate = ia32::relocate,

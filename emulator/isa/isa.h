@@ -93,6 +93,8 @@ struct Isa {
   Code floatGlue;
 
   Code (*porch)(const Porch& porch);
+  /// The way back: loads the result register from the mailbox. At most twelve bytes.
+  Code (*fetchResult)(Address mailbox);
   Code (*symbolStub)(Address at, Address pointer);
   Code (*selectorStub)(const SelectorStub& stub);
   /// Applies the relocation at the front, and says how many records that took.

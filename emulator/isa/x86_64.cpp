@@ -32,6 +32,11 @@ Code porch(const Porch& porch) {
   return code + ripRelative({0xe9}, porch.at + code.size(), porch.entry); // jmp entry
 }
 
+/// movabsq mailbox, %rax
+Code fetchResult(Address mailbox) {
+  return Code{0x48, 0xa1} + words({static_cast<std::uint32_t>(bits(mailbox)), 0});
+}
+
 /// jmpq *pointer(%rip)
 Code symbolStub(Address at, Address pointer) {
   return ripRelative({stubOpcode.begin(), stubOpcode.end()}, at, pointer);
@@ -113,6 +118,7 @@ Isa makeX86_64() {
       .returnCode = {0xc3}, // retq
       .trapCode = {0xcc},   // int3
       .porch = x86_64::porch,
+      .fetchResult = x86_64::fetchResult,
       .symbolStub = x86_64::symbolStub,
       .selectorStub = x86_64::selectorStub,
       .relocate = x86_64::relocate,

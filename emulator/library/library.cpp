@@ -48,7 +48,7 @@ std::optional<LibraryFunction> findLibraryFunction(std::string_view name, Target
   for (const LibraryTable& table : libraryTables)
     for (const LibraryRow& row : table.rows())
       if (row.name == name && !name.ends_with(']'))
-        return LibraryFunction{row.run, 0, table.callsBack, row.copies};
+        return LibraryFunction{row.run, 0, table.callsBack, row.shortcuts};
   return findByRegister(name, target);
 }
 

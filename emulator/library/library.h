@@ -13,7 +13,7 @@ namespace elision {
 struct LibraryRow {
   std::string_view name;
   Handler run;
-  Copies copies = Copies::Nothing;
+  Shortcuts shortcuts{};
 };
 
 struct LibraryFunction {
@@ -21,7 +21,7 @@ struct LibraryFunction {
   std::uint64_t datum = 0;
   /// It may run guest code, or make an object whose release will.
   bool callsBack = true;
-  Copies copies = Copies::Nothing;
+  Shortcuts shortcuts{};
 };
 
 struct LibraryClass {

@@ -8,7 +8,7 @@ CallFrame::CallFrame(const Isa& isa, Cpu& cpu, Memory& memory)
     : isa_(isa), convention_(isa.convention), cpu_(cpu), memory_(memory),
       registerCount_(convention_.arguments.size()),
       wordMask_(~std::uint64_t{0} >> (64 - 8 * memory.pointerSize())),
-      mailbox_(reinterpret_cast<std::uint64_t*>(memory.find(layout::mailbox.begin, 16))) {}
+      mailbox_(reinterpret_cast<std::uint64_t*>(memory.find(layout::mailboxWords, 16))) {}
 
 void CallFrame::setArgument(std::size_t index, std::uint64_t value) {
   if (index < registerCount_)

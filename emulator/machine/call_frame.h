@@ -66,6 +66,12 @@ public:
     if (!resultIsInPlace_)
       result(value);
   }
+  /// For a function whose entry fetches its result. After a call back, it returns by another way.
+  void resultToMailbox(ObjectRef value) {
+    mailbox_[0] = bits(value);
+    if (!buildsPorches || !resultIsInPlace_)
+      result(value);
+  }
   void resultWide(std::uint64_t value);
   void resultReal(double value);
   void resultSingle(float value);

@@ -9,17 +9,34 @@
 
 namespace elision {
 
+class Executor;
 class Machine;
 using Handler = void (*)(Machine&);
+using DirectHandler = void (*)(Executor&, Address entry);
 
 struct Entry {
   Handler run;
   /// Whatever the handler needs in order to tell its entries apart.
   std::uint64_t datum;
+  DirectHandler direct = nullptr;
 };
 
-/// What a function's porch copies to the mailbox, if it has one.
-enum class Copies : std::uint8_t { Nothing, Object, ObjectAndReturnAddress };
+/// What guest code copies through the mailbox: in a porch for the host, or a result from it.
+enum class Copies : std::uint8_t {
+  Nothing,
+  Object,
+  ObjectAndReturnAddress,
+  /// One of the last two, by whether the runtime compares return addresses.
+  ObjectAndComparedAddress,
+  Result,
+};
+
+/// What a function that runs often has, beyond its handler.
+struct Shortcuts {
+  /// The handler and the executor's steps around it, compiled as one.
+  DirectHandler direct = nullptr;
+  Copies copies = Copies::Nothing;
+};
 
 class Entries {
   /// Unicorn joins blocks only within a page, which on ARM is 1 KiB. So the porches come first, and
@@ -32,11 +49,14 @@ public:
   /// What lies before it runs without the host.
   static constexpr Address first = firstPorch + porchCount * Porch::largest;
 
+  /// The entries of the functions with shortcuts, which have room for more than a return.
+  static constexpr std::uint64_t hotSpacing = 16;
+  static constexpr AddressRange hot{first, (porchCount * hotSpacing)};
+
   Entries(const Isa& isa, Memory& memory);
 
   /// Returns the address to call.
-  Address add(std::string name, Handler run, std::uint64_t datum = 0,
-              Copies copies = Copies::Nothing);
+  Address add(std::string name, Handler run, std::uint64_t datum = 0, Shortcuts shortcuts = {});
 
   /// Null if no entry is there.
   const Entry* at(Address address) const {
@@ -51,7 +71,7 @@ private:
   const Isa& isa_;
   Memory& memory_;
   std::uint64_t porches_ = 0;
-  std::uint64_t count_ = porchCount;
+  std::uint64_t count_ = hot.size / spacing;
   std::vector<Entry> entries_;
   std::deque<std::string> names_;
 };

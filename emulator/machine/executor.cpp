@@ -1,6 +1,6 @@
 #include "elision/emulator/machine/executor.h"
 
-#include "elision/emulator/machine/machine.h"
+#include "elision/emulator/machine/perform.h"
 
 #include <fmt/format.h>
 
@@ -65,14 +65,6 @@ void Executor::installHooks() {
     cpu.hook(UC_HOOK_INSN, onSystemCall, this, Cpu::everywhere, instruction);
 }
 
-inline void Executor::guarded(auto&& work) {
-  try {
-    work();
-  } catch (...) {
-    endByException();
-  }
-}
-
 [[gnu::noinline]] void Executor::endByException() {
   try {
     throw;
@@ -106,12 +98,14 @@ void Executor::onBlock(uc_engine*, std::uint64_t start, std::uint32_t size, void
   const Address address{start};
   const Block& block = self.blocks_.at(address);
   if (block.size == size) [[likely]] {
-    // Stubs and the program take turns, so a branch here would be taken half the time.
-    self.latest_[block.last == 0] = &block;
+    if (block.last != 0)
+      self.latest_ = &block;
     if ((self.budget_ -= block.instructions) < 0) [[unlikely]]
       self.renewBudget();
+  } else if (Entries::hot.contains(address)) [[likely]] {
+    self.directHandlers_[address - Entries::hot.begin](self, address);
   } else if (address < layout::code.begin) {
-    self.enter(address);
+    enter(self, address);
   } else {
     self.beginBlock(address, size);
   }
@@ -131,7 +125,8 @@ void Executor::onFragmentBlock(uc_engine* engine, std::uint64_t start, std::uint
   guarded([&] {
     blocks_.study(address, size);
     const Block& block = blocks_.at(address);
-    latest_[block.last == 0] = &block;
+    if (block.last != 0)
+      latest_ = &block;
     if ((budget_ -= block.instructions) < 0)
       renewBudget();
   });
@@ -144,15 +139,27 @@ void Executor::onFragmentBlock(uc_engine* engine, std::uint64_t start, std::uint
   });
 }
 
-[[gnu::noinline]] void Executor::enter(Address address) {
-  const Entry* entry = machine_.entries.at(address);
-  if (entry == nullptr || budget_ <= 0 || !entersDirectly_) [[unlikely]] {
-    enterWithCare(address);
+[[gnu::noinline]] void Executor::enter(Executor& self, Address address) {
+  const Entry* entry = self.machine_.entries.at(address);
+  if (entry == nullptr || self.budget_ <= 0 || !self.entersDirectly_) [[unlikely]] {
+    self.enterWithCare(address);
     return;
   }
-  ++hostSteps_;
-  --budget_;
-  guarded([&] { perform(*entry, address); });
+  ++self.hostSteps_;
+  --self.budget_;
+  self.datum_ = entry->datum;
+  self.guarded([&] { self.perform(entry->run, address); });
+}
+
+void Executor::setEntersDirectly(bool directly) {
+  entersDirectly_ = directly;
+  directHandlers_.fill(enter);
+  if (!directly)
+    return;
+  for (std::size_t offset = 0; offset < directHandlers_.size(); ++offset)
+    if (const Entry* entry = machine_.entries.at(Entries::hot.begin + offset);
+        entry != nullptr && entry->direct != nullptr)
+      directHandlers_[offset] = entry->direct;
 }
 
 [[gnu::noinline]] void Executor::enterWithCare(Address address) {
@@ -181,21 +188,8 @@ void Executor::dispatch(Address address) {
   }
   if (machine_.tracer)
     machine_.tracer->call(address);
-  perform(*entry, address);
-}
-
-[[gnu::always_inline]] inline void Executor::perform(const Entry& entry, Address address) {
-  machine_.runtime.enter(site(), address);
-  datum_ = entry.datum;
-  try {
-    entry.run(machine_);
-  } catch (const Stop& stop) {
-    if (!stop.badArgument || !machine_.invention.isActive())
-      throw;
-    // The fault may lie with what was invented, which is never the program's.
-    machine_.standIns.actFor(address);
-  }
-  machine_.checkHalt();
+  datum_ = entry->datum;
+  perform(entry->run, address);
 }
 
 std::uint64_t Executor::call(Address function, std::initializer_list<std::uint64_t> arguments) {
@@ -205,13 +199,13 @@ std::uint64_t Executor::call(Address function, std::initializer_list<std::uint64
   if (fiber_->isNearlyFull())
     reachLimit("calls between the runtime and the program nest too deeply");
   Ledger& ledger = machine_.runtime.ledger();
-  const auto caller = std::tuple(ledger.site(), ledger.function(), latest_[0], datum_);
+  const auto caller = std::tuple(ledger.site(), ledger.function(), latest_, datum_);
   const CallFrame::Saved saved = machine_.frame.prepareCall(arguments, returned_);
   machine_.frame.tailCall(function);
   serve();
   machine_.frame.restore(saved);
   ledger.enter(std::get<0>(caller), std::get<1>(caller));
-  latest_[0] = std::get<2>(caller);
+  latest_ = std::get<2>(caller);
   datum_ = std::get<3>(caller);
   return machine_.frame.currentResult();
 }
@@ -333,7 +327,7 @@ void Executor::finish(bool left) {
 void Executor::end(Ending ending) {
   if (!ending_)
     ending_ = std::move(ending);
-  entersDirectly_ = false;
+  setEntersDirectly(false);
   machine_.cpu.stop();
 }
 
@@ -351,7 +345,7 @@ std::optional<Address> Executor::redirect(Address destination) {
 
 Ending Executor::run(Address start) {
   ending_.reset();
-  entersDirectly_ = !fiber_ && !machine_.tracer;
+  setEntersDirectly(!fiber_ && !machine_.tracer);
   for (std::optional<Address> next = start; next && !ending_;) {
     badAccess_.reset();
     // No hook sees a jump into an area of data.
@@ -382,7 +376,7 @@ Ending Executor::processorFault() {
   // After a fault, Unicorn's program counter may show only the start of the block.
   if (blockRange().contains(watchedInstruction_))
     ending.site = watchedInstruction_;
-  else if (!plan_.watched && latest_[0]->instructions > 1)
+  else if (!plan_.watched && latest_->instructions > 1)
     ending.unwatchedBlock = blockRange();
   if (badAccess_) {
     const bool writes =

@@ -57,9 +57,13 @@ public:
   /// Ends the run well once the current function returns.
   void finish(bool left);
   /// What follows is the doing of none of the program's instructions.
-  void forgetSite() { latest_[0] = &noBlock; }
+  void forgetSite() { latest_ = &noBlock; }
   /// The return address that ends the run.
   Address exit() const { return exit_; }
+
+  /// A DirectHandler, for a handler that asks for no datum. Defined in perform.h.
+  template <Handler handler>
+  static void enterDirectly(Executor& self, Address address);
 
   /// Those of the program and its stubs.
   std::uint64_t instructions() const { return steps() - hostSteps_; }
@@ -76,16 +80,23 @@ private:
   static void onSystemCall(uc_engine*, void* self);
 
   /// Keeps exceptions from crossing Unicorn or the edge of the fiber.
-  void guarded(auto&& work);
+  void guarded(auto&& work) {
+    try {
+      work();
+    } catch (...) {
+      endByException();
+    }
+  }
   void endByException();
   void installHooks();
   void hookBadAccesses();
   void beginBlock(Address address, std::uint32_t size);
   void renewBudget();
-  void enter(Address address);
+  static void enter(Executor& self, Address address);
+  void setEntersDirectly(bool directly);
   void enterWithCare(Address address);
   void dispatch(Address address);
-  void perform(const Entry& entry, Address address);
+  void perform(Handler handler, Address address);
   void serve();
   void checkpoint();
   void followFragment(Address next);
@@ -93,9 +104,9 @@ private:
   void end(Ending ending);
   Ending processorFault();
   /// The program's latest instruction, or the last of the block that it is in.
-  Address site() const { return Address{latest_[0]->last}; }
+  Address site() const { return Address{latest_->last}; }
   AddressRange blockRange() const {
-    return latest_[0] == &noBlock ? AddressRange{} : blocks_.rangeOf(*latest_[0]);
+    return latest_ == &noBlock ? AddressRange{} : blocks_.rangeOf(*latest_);
   }
   /// Where that instruction leads.
   Flow flowAt(Address instruction) const;
@@ -113,9 +124,9 @@ private:
   std::uint64_t granted_ = 0;
   std::uint64_t hostSteps_ = 0;
   static constexpr Block noBlock{};
-  /// The latest block of the program's own, and then that of a stub.
-  std::array<const Block*, 2> latest_{&noBlock};
-  /// Whether the first of them is the latest of any kind. Kept for fragments only.
+  /// The latest block of the program's own, which a stub is not.
+  const Block* latest_ = &noBlock;
+  /// Whether that is the latest of any kind. Kept for fragments only.
   bool justLeftBlock_ = false;
   bool enteredByBranch_ = false;
   unsigned fragmentDepth_ = 0;
@@ -124,6 +135,8 @@ private:
 
   /// There is no tracer and no fiber, and the run has not ended.
   bool entersDirectly_ = false;
+  /// For each address among the hot entries.
+  std::array<DirectHandler, Entries::hot.size> directHandlers_{};
   Address pending_{};
   std::uint64_t datum_ = 0;
   bool fiberIsBusy_ = false;

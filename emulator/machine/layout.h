@@ -30,6 +30,8 @@ inline constexpr AddressRange undefined{Address{0x8000'0000}, window};
 inline constexpr std::uint64_t undefinedSpacing = 4096;
 /// Where porches leave a call's argument and return address for the host.
 inline constexpr AddressRange mailbox{Address{0x9000'0000 + 3 * stagger}, stagger / 2};
+/// Its words lie away from the start of a page, where the host's cache is crowded.
+inline constexpr Address mailboxWords = mailbox.begin + 0x9c0;
 /// The addresses that pool tokens have. Nothing is mapped there.
 inline constexpr AddressRange poolPages{Address{0xa000'0000}, window};
 

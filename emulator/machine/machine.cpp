@@ -189,8 +189,12 @@ Address Machine::function(std::string_view name) {
   if (!known)
     return standIns.forFunction(name);
   callsBack_ = callsBack_ || known->callsBack;
+  Shortcuts shortcuts = known->shortcuts;
+  if (shortcuts.copies == Copies::ObjectAndComparedAddress)
+    shortcuts.copies = platform.design() == Design::ReturnAddress ? Copies::ObjectAndReturnAddress
+                                                                  : Copies::Object;
   return functions_[std::string(name)] =
-             entries.add(std::string(name), known->run, known->datum, known->copies);
+             entries.add(std::string(name), known->run, known->datum, shortcuts);
 }
 
 Address Machine::address(std::string_view name) {

@@ -173,6 +173,7 @@ ObjectRef Classes::instantiate(Class& cls, std::uint32_t extraBytes) {
   const std::uint64_t start[] = {bits(cls.address), 0};
   static_assert(sizeof start == ObjectTable::granule);
   std::uint8_t* bytes = machine_.memory.bytes(addressOf(object), size);
+  prefetchBeyond(bytes);
   std::memcpy(bytes, start, sizeof start);
   if (size > sizeof start)
     std::memset(bytes + sizeof start, 0, (size - 1) / sizeof start * sizeof start);

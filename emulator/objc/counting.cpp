@@ -1,12 +1,22 @@
 // The runtime's entry points for reference counts, handshakes and pools. Each reads its arguments,
 // asks the model and sets its result.
 #include "elision/emulator/library/library.h"
+#include "elision/emulator/machine/perform.h"
 #include "elision/emulator/objc/messaging.h"
 
 #include <charconv>
 
 namespace elision {
 namespace {
+
+template <Handler run>
+constexpr LibraryRow hotRow(std::string_view name, Copies copies) {
+  return {name, run, {Executor::enterDirectly<run>, copies}};
+}
+
+void serveNew(Machine& m) {
+  m.frame.resultToMailbox(m.classes.instantiate(m.classes.root()));
+}
 
 template <Offer kind>
 void serveOffer(Machine& m) {
@@ -19,16 +29,22 @@ void serveOffer(Machine& m) {
 }
 
 template <Offer kind>
-constexpr LibraryRow offerRow{name(kind), serveOffer<kind>, Copies::ObjectAndReturnAddress};
+constexpr LibraryRow offerRow =
+    hotRow<serveOffer<kind>>(name(kind), Copies::ObjectAndReturnAddress);
 
 template <Accept kind>
 void serveAccept(Machine& m) {
-  m.frame.passThrough(
-      m.runtime.accept(kind, m.frame.objectFromPorch(), m.frame.returnAddressFromPorch()));
+  Address returnAddress{};
+  if (m.platform.design() == Design::ReturnAddress)
+    returnAddress = m.frame.returnAddressFromPorch();
+  else if (m.runtime.mayWriteDownAccept()) [[unlikely]]
+    returnAddress = m.frame.returnAddress();
+  m.frame.passThrough(m.runtime.accept(kind, m.frame.objectFromPorch(), returnAddress));
 }
 
 template <Accept kind>
-constexpr LibraryRow acceptRow{name(kind), serveAccept<kind>, Copies::ObjectAndReturnAddress};
+constexpr LibraryRow acceptRow =
+    hotRow<serveAccept<kind>>(name(kind), Copies::ObjectAndComparedAddress);
 
 void serveRetain(Machine& m) {
   m.frame.passThrough(m.runtime.retain(m.frame.objectFromPorch()));
@@ -70,7 +86,7 @@ ObjectRef registerArgument(Machine& m) {
 }
 
 constexpr LibraryRow countingTable[] = {
-    {"elision_new", [](Machine& m) { m.frame.result(m.classes.instantiate(m.classes.root())); }},
+    hotRow<serveNew>("elision_new", Copies::Result),
     {"elision_leave", [](Machine& m) { m.executor().finish(true); }},
     offerRow<Offer::AutoreleaseReturnValue>,
     offerRow<Offer::RetainAutoreleaseReturnValue>,
@@ -80,8 +96,8 @@ constexpr LibraryRow countingTable[] = {
     acceptRow<Accept::Retain>,
     acceptRow<Accept::UnsafeClaim>,
     acceptRow<Accept::Claim>,
-    {"objc_retain", serveRetain, Copies::Object},
-    {"objc_release", serveRelease, Copies::Object},
+    hotRow<serveRetain>("objc_retain", Copies::Object),
+    hotRow<serveRelease>("objc_release", Copies::Object),
     {"objc_storeStrong", storeStrong},
     {"objc_autoreleasePoolPush", pushPool},
     {"objc_autoreleasePoolPop", popPool},
@@ -89,10 +105,10 @@ constexpr LibraryRow countingTable[] = {
     {"_objc_autoreleasePoolPop", popPool},
     {"_objc_autoreleasePoolPrint", printPool},
     // Swift counts Objective-C objects with the same counts.
-    {"swift_retain", serveRetain, Copies::Object},
-    {"swift_release", serveRelease, Copies::Object},
-    {"swift_unknownObjectRetain", serveRetain, Copies::Object},
-    {"swift_unknownObjectRelease", serveRelease, Copies::Object},
+    hotRow<serveRetain>("swift_retain", Copies::Object),
+    hotRow<serveRelease>("swift_release", Copies::Object),
+    hotRow<serveRetain>("swift_unknownObjectRetain", Copies::Object),
+    hotRow<serveRelease>("swift_unknownObjectRelease", Copies::Object),
     {"__stack_chk_fail",
      [](Machine&) { fault("the stack protector found the stack overwritten"); }},
 };
@@ -107,7 +123,7 @@ std::optional<LibraryFunction> findByRegister(std::string_view name, Target targ
   constexpr LibraryRow families[] = {
       {"objc_retain_x", [](Machine& m) { m.frame.result(m.runtime.retain(registerArgument(m))); }},
       {"objc_release_x", [](Machine& m) { m.runtime.release(registerArgument(m)); }}};
-  for (const auto& [prefix, run, copies] : families) {
+  for (const auto& [prefix, run, shortcuts] : families) {
     if (!name.starts_with(prefix) || info(target).family != Family::Arm64)
       continue;
     const std::string_view digits = name.substr(prefix.size());

@@ -14,7 +14,7 @@ ObjectRef sendMessage(Machine& machine, ObjectRef receiver, std::string_view sel
                       std::uint64_t first = 0, std::uint64_t second = 0);
 
 /// Makes the current call a send of a message with no arguments, with the same return address.
-void tailSend(Machine& machine, ObjectRef receiver, std::string_view selector);
+[[gnu::noinline]] void tailSend(Machine& machine, ObjectRef receiver, std::string_view selector);
 
 /// Sends a message that returns a BOOL, which fills only the low byte of its register.
 inline bool asksYes(Machine& machine, ObjectRef receiver, std::string_view selector,

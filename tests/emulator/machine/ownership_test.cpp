@@ -220,5 +220,27 @@ TEST_CASE("ownership balances unless a false handshake is reported") {
   CHECK((seen[Outcome::Elided] > 0) == platform.hasCallerCheck());
 }
 
+TEST_CASE("neither a trace nor a shorter record changes a run") {
+  const Target target = GENERATE(from_range(targets.begin(), targets.end())).target;
+  RunOptions traced = under(GENERATE("ios14", "ios16"));
+  RunOptions brief = traced;
+  traced.traceLimit = 1000;
+  brief.keep = 6;
+  for (unsigned seed = 1; seed <= 3; ++seed) {
+    const RandomProgram program(Platform(target, traced.runtime), seed);
+    CAPTURE(info(target).name, seed, program.text());
+    const Run whole = runAssembly(program.text(), target, traced);
+    const Run run = runAssembly(program.text(), target, brief);
+    CHECK(run.record.totals.byOutcome == whole.record.totals.byOutcome);
+    CHECK(run.cost.instructions == whole.cost.instructions);
+    for (std::size_t index = 0; index < run.record.handshakes.size(); ++index) {
+      const Handshake& handshake = run.record.handshakes[index];
+      CHECK(handshake.acceptSite == whole.record.handshakes[index].acceptSite);
+      CHECK(handshake.acceptReturn == whole.record.handshakes[index].acceptReturn);
+      CHECK(handshake.accept.has_value() == (handshake.acceptReturn != Address::Null));
+    }
+  }
+}
+
 } // namespace
 } // namespace elision::test
