@@ -78,7 +78,7 @@ public:
   }
 
   void loop() {
-    const std::uint32_t turns = unicornHasFastPath() ? 5'000'000 : 1'000'000;
+    const std::uint32_t turns = 1'000'000;
     const std::pair<Target, const char*> rows[] = {
         {Target::Arm64, "ios16"}, {Target::Arm64, "ios15"},    {Target::Arm, "ios16"},
         {Target::Thumb, "ios16"}, {Target::X86_64, "macos13"}, {Target::I386, "ios16"}};
@@ -92,7 +92,7 @@ public:
       };
       report(fmt::format("{}M handshakes, {} {}", turns / 1'000'000, info(target).name, release),
              "empty hooks",
-             timeInTurns(unicornHasFastPath() ? 5 : 3, ours,
+             timeInTurns(unicornHasFastPath() ? 25 : 3, ours,
                          [&] { runWithEmptyHooks(units.front()); }),
              "at most 2");
     }
