@@ -33,6 +33,8 @@ public:
       offer(Offer::RetainAutoreleaseReturnValue, anchor_);
     if (below(8) > 0)
       offer(below(8) > 0 ? Offer::AutoreleaseReturnValue : Offer::Autorelease, made);
+    if (below(8) == 0)
+      offer(Offer::RetainAutoreleaseReturnValue, anchor_);
     runtime_.retain(anchor_);
     if (below(8) > 0)
       runtime_.accept(accepts.at(below(2) * below(3)), below(8) > 0 ? made : anchor_,
@@ -95,6 +97,8 @@ TEST_CASE("a runtime that only counts does what one does that writes everything 
   for (std::size_t index = 0; index < few; ++index) {
     CHECK(counted.handshakes[index].reason == written.handshakes[index].reason);
     CHECK(counted.handshakes[index].acceptReturn == written.handshakes[index].acceptReturn);
+    if (counted.handshakes[index].reason == Reason::Marker)
+      CHECK(counted.handshakes[index].check.has_value());
   }
 }
 
