@@ -28,6 +28,13 @@ if(ELISION_SANITIZE)
 else()
   # Relocating the tables of LLVM, Unicorn and Capstone would take longer than a small run.
   add_link_options(-no-pie)
+  # Some Intel processors decode a jump again each time if it crosses a 32-byte boundary. That costs
+  # a long run about 5%, more or less with every change of the code.
+  include(CheckCXXCompilerFlag)
+  check_cxx_compiler_flag(-Wa,-mbranches-within-32B-boundaries ELISION_ALIGNS_JUMPS)
+  if(ELISION_ALIGNS_JUMPS)
+    add_compile_options(-Wa,-mbranches-within-32B-boundaries -falign-functions=64)
+  endif()
 endif()
 
 find_program(ELISION_CCACHE ccache)

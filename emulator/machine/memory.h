@@ -42,6 +42,10 @@ public:
       return area.bytes.data() + offset;
     return findInPages(address, size);
   }
+  /// For an address that is known to lie in `area`, which is mapped whole.
+  std::uint8_t* bytesIn(AddressRange area, Address address) const {
+    return windows_[bits(area.begin) / layout::window].bytes.data() + (address - area.begin);
+  }
   bool read(Address address, std::span<std::uint8_t> bytes) const override;
 
   /// Asked to map an address that a library function uses and that is not mapped.

@@ -172,7 +172,7 @@ ObjectRef Classes::instantiate(Class& cls, std::uint32_t extraBytes) {
   // The isa is below 4 GiB, so eight bytes write it on every target.
   const std::uint64_t start[] = {bits(cls.address), 0};
   static_assert(sizeof start == ObjectTable::granule);
-  std::uint8_t* bytes = machine_.memory.bytes(addressOf(object), size);
+  std::uint8_t* bytes = machine_.memory.bytesIn(layout::heap, addressOf(object));
   prefetchBeyond(bytes);
   std::memcpy(bytes, start, sizeof start);
   if (size > sizeof start)
