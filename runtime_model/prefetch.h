@@ -9,6 +9,7 @@ inline void prefetchBeyond(const void* place) {
   constexpr std::uintptr_t lead = 256;
   // The address may lie past the end of the array, where pointer arithmetic may not go.
   const std::uintptr_t beyond = reinterpret_cast<std::uintptr_t>(place) + lead;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): nothing is read or written there.
   __builtin_prefetch(reinterpret_cast<const void*>(beyond), 1);
 }
 
