@@ -41,7 +41,7 @@ public:
                       Model::marked + (below(2) == 0 ? 8 : 4 * below(4)));
     const Slot& slot = runtime_.slot();
     const Object& object = *runtime_.objects().find(made);
-    if (object.life == Life::Live && !(slot.isFull() && slot.value == made))
+    if (object.life == Life::Live && (!slot.isFull() || slot.value != made))
       runtime_.release(made);
 
     const Record& record = runtime_.ledger().record();
