@@ -13,3 +13,7 @@ foreach(reader count IN ZIP_LISTS readers runs)
   endif()
   target_link_libraries(fuzz_${reader} PRIVATE tools)
 endforeach()
+if(ELISION_FUZZERS)
+  # The longest test starts first, so that no core waits for it at the end.
+  set_tests_properties(fuzz/text PROPERTIES COST 100)
+endif()

@@ -4,3 +4,5 @@ add_test(NAME page_check COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/npm_script.sh ch
 set_tests_properties(page_browser page_check PROPERTIES
                      LABELS browser TIMEOUT 300 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                      ENVIRONMENT ELISION=$<TARGET_FILE:elision>)
+# The longest test starts first, so that no core waits for it at the end.
+set_tests_properties(page_browser PROPERTIES COST 100)
