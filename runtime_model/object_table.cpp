@@ -49,7 +49,7 @@ void ObjectTable::free(Object& object) {
     makeReusable(spare_);
   spare_ = std::exchange(quarantine_[oldest_], index);
   oldest_ = (oldest_ + 1) % quarantineSize;
-  // What has waited so long is in no cache.
+  // A steady loop goes through the records in order, and the next ones are in no cache.
   prefetchBeyond(&object);
 }
 

@@ -95,6 +95,7 @@ private:
   std::vector<Object> records_;
   /// For each granule handed out so far, the record of the object that starts there.
   std::vector<Index> recordAt_;
+  /// Its size. Like `quarantineIsFull_`, it spares the routine calls from working one out.
   std::size_t granules_ = 0;
   std::unordered_map<Address, Index> adopted_;
   /// A ring, once it is full.
