@@ -20,13 +20,11 @@ Code ripRelative(const Code& opcode, Address at, Address to) {
   return opcode + words({static_cast<std::uint32_t>(to - (at + opcode.size() + 4))});
 }
 
-/// `movabsq` between %rax and `word`.
-Code moveAbsolute(std::uint8_t opcode, Address word) {
-  return Code{0x48, opcode} + words({static_cast<std::uint32_t>(bits(word)), 0});
-}
-
 Code porch(const Porch& porch) {
-  const auto store = [](Address word) { return moveAbsolute(0xa3, word); }; // movabsq %rax, word
+  // movabsq %rax, word
+  const auto store = [](Address word) {
+    return Code{0x48, 0xa3} + words({static_cast<std::uint32_t>(bits(word)), 0});
+  };
   Code code;
   if (porch.copiesReturnAddress)
     code = Code{0x48, 0x8b, 0x04, 0x24} + store(porch.mailbox + 8);       // movq (%rsp), %rax
@@ -36,7 +34,7 @@ Code porch(const Porch& porch) {
 
 /// movabsq mailbox, %rax
 Code fetchResult(Address mailbox) {
-  return moveAbsolute(0xa1, mailbox);
+  return Code{0x48, 0xa1} + words({static_cast<std::uint32_t>(bits(mailbox)), 0});
 }
 
 /// jmpq *pointer(%rip)

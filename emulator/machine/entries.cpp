@@ -19,7 +19,7 @@ Address Entries::add(std::string name, Handler run, std::uint64_t datum, Shortcu
   if (isHot && porches_ == porchCount)
     throw std::logic_error("there is no room for another porch");
   const Address porchAddress = firstPorch + porches_ * Porch::largest;
-  const std::uint64_t index = isHot ? hotIndex(porches_++) : count_;
+  const std::uint64_t index = isHot ? porches_++ * hotSpacing / spacing : count_;
   const Address address = first + index * spacing;
   if (!layout::entries.contains(address))
     reachLimit("more than 270,000 functions and stand-ins are in use");
@@ -44,7 +44,7 @@ Address Entries::add(std::string name, Handler run, std::uint64_t datum, Shortcu
 std::string_view Entries::nameAt(Address address) const {
   const std::uint64_t offset = bits(address) - bits(firstPorch);
   if (offset % Porch::largest == 0 && offset / Porch::largest < porches_)
-    return names_[hotIndex(offset / Porch::largest)];
+    return names_[offset / Porch::largest * hotSpacing / spacing];
   const Entry* entry = at(address);
   return entry != nullptr ? std::string_view(names_[entry - entries_.data()]) : "";
 }

@@ -68,15 +68,10 @@ public:
   std::string_view nameAt(Address address) const;
 
 private:
-  /// Where in `entries_` the entry behind a porch is.
-  static constexpr std::uint64_t hotIndex(std::uint64_t porch) {
-    return porch * hotSpacing / spacing;
-  }
-
   const Isa& isa_;
   Memory& memory_;
   std::uint64_t porches_ = 0;
-  std::uint64_t count_ = hotIndex(porchCount);
+  std::uint64_t count_ = hot.size / spacing;
   std::vector<Entry> entries_;
   std::deque<std::string> names_;
 };
