@@ -65,5 +65,8 @@ function(elision_start_quickly program)
   if(ELISION_LLD AND NOT ELISION_SANITIZE AND fmt_VERSION MATCHES "^9\\.")
     target_sources(${program} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/static_libraries.cpp)
     target_link_options(${program} PRIVATE -static-libstdc++ -static-libgcc -l:libzstd.a LINKER:-z,now)
+    # Each page that a start touches is a fault. So strings stay beside their neighbours, unmerged,
+    # and the file is written as an installed copy is, which the kernel then maps in larger pieces.
+    target_link_options(${program} PRIVATE LINKER:-O0 LINKER:--no-mmap-output-file)
   endif()
 endfunction()

@@ -69,23 +69,6 @@ struct BytePatterns {
 
 extern const BytePatterns arm64Patterns, armPatterns, x86_64Patterns, i386Patterns;
 
-/// Visits each offset from `begin` to before `end` that `isCandidate` picks. Picking a batch first,
-/// without a branch, is several times faster than deciding at each instruction.
-template <std::size_t stride>
-void forEachCandidate(std::size_t begin, std::size_t end, auto isCandidate, auto visit) {
-  std::array<std::size_t, 256> picked;
-  for (std::size_t offset = begin; offset < end;) {
-    const std::size_t batchEnd = std::min(end, offset + picked.size() * stride);
-    std::size_t count = 0;
-    for (; offset < batchEnd; offset += stride) {
-      picked[count] = offset;
-      count += isCandidate(offset) ? 1 : 0;
-    }
-    for (const std::size_t candidate : std::span(picked).first(count))
-      visit(candidate);
-  }
-}
-
 /// The `width` bits of `word` from bit `low` on.
 constexpr std::uint32_t field(std::uint32_t word, unsigned low, unsigned width) {
   return word >> low & ((1U << width) - 1);

@@ -12,25 +12,29 @@ using SectionKind = macho::Section::Kind;
 /// The indirect symbol table names each stub and pointer, under classic binding and chained fixups
 /// alike.
 void listImports(const macho::File& file, Image& image) {
-  // The index of each import's symbol. They lie together, after many times as many others.
+  // The index of each import's symbol.
   std::vector<std::uint32_t> symbols;
-  for (std::size_t index = 0, count = file.symbolCount(); index < count; ++index) {
-    const macho::Symbol symbol = file.symbol(index);
-    if (symbol.kind != macho::Symbol::Kind::Undefined)
-      continue;
-    if (symbol.nameOffset >= file.strings.size())
-      throwDamaged(fmt::format("the name of symbol {} is outside the string table", index));
-    symbols.push_back(static_cast<std::uint32_t>(index));
-    image.imports.push_back({file.symbolName(symbol.nameOffset), symbol.weak});
-  }
+  file.forEachSymbol(
+      macho::Symbol::Kind::Undefined, [&](std::uint32_t index, const macho::Symbol& symbol) {
+        if (symbol.nameOffset >= file.strings.size())
+          throwDamaged(fmt::format("the name of symbol {} is outside the string table", index));
+        symbols.push_back(index);
+        image.imports.push_back({file.symbolName(symbol.nameOffset), symbol.weak});
+      });
+  const auto find = [&](std::uint32_t symbol) {
+    // A linker puts them in one run.
+    const bool isRun = !symbols.empty() && symbols.back() - symbols.front() + 1 == symbols.size();
+    return isRun ? symbols.begin() +
+                       std::min<std::ptrdiff_t>(symbol - symbols.front(), std::ssize(symbols))
+                 : std::ranges::lower_bound(symbols, symbol);
+  };
   for (const macho::Section& section : file.sections) {
     const auto kind = section.kind == SectionKind::Stubs      ? ImportSlot::Kind::Stub
                       : section.kind == SectionKind::Pointers ? ImportSlot::Kind::Pointer
                                                               : ImportSlot::Kind::LazyPointer;
     for (std::size_t index = 0; index < section.entryCount(); ++index)
       if (const auto symbol = section.entrySymbol(index))
-        if (const auto found = std::ranges::lower_bound(symbols, *symbol);
-            found != symbols.end() && *found == *symbol)
+        if (const auto found = find(*symbol); found != symbols.end() && *found == *symbol)
           image.importSlots.push_back(
               {section.range.begin + image.slide + index * section.entrySize,
                static_cast<std::uint32_t>(found - symbols.begin()), kind});

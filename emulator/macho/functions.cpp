@@ -33,15 +33,14 @@ void addSymbolStarts(const File& file, std::vector<FunctionStart>& starts) {
       code = {std::min(code.first, section.range.begin),
               std::max(code.second, section.range.end())};
   using enum FunctionStart::Source;
-  for (std::size_t index = 0, count = file.symbolCount(); index < count; ++index) {
-    const Symbol symbol = file.symbol(index);
-    if (symbol.kind != Symbol::Kind::InSection || symbol.nameOffset >= file.strings.size() ||
-        Address{symbol.value} < code.first || Address{symbol.value} >= code.second)
-      continue;
+  file.forEachSymbol(Symbol::Kind::InSection, [&](std::uint32_t, const Symbol& symbol) {
+    if (symbol.nameOffset >= file.strings.size() || Address{symbol.value} < code.first ||
+        Address{symbol.value} >= code.second)
+      return;
     // Assemblers put an `ltmp` symbol at the start of each section.
     const Bytes name = file.strings.substr(symbol.nameOffset);
     if (name.starts_with("ltmp") || name.front() == '\0')
-      continue;
+      return;
     const bool namesFunction = symbol.thumb || Bytes("_-+").find(name.front()) != Bytes::npos;
     const FunctionStart start{Address{symbol.value}, symbol.nameOffset,
                               symbol.external ? Global
@@ -56,7 +55,7 @@ void addSymbolStarts(const File& file, std::vector<FunctionStart>& starts) {
       starts.push_back(start);
     else if (FunctionStart& same = starts[next++]; comesFirst(start, same))
       same = start;
-  }
+  });
 }
 
 void addStart(const File& file, Address entry, std::vector<FunctionStart>& starts) {

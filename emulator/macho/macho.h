@@ -7,6 +7,8 @@
 #include "elision/runtime_model/release.h"
 #include "elision/runtime_model/target.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <vector>
 
 namespace elision::macho {
@@ -124,6 +126,9 @@ struct File {
   unsigned pointerSize() const { return info(target).pointerSize; }
   std::size_t symbolCount() const;
   Symbol symbol(std::size_t index) const;
+  /// Visits each symbol of one kind, with its index. Never one that is there for the debugger.
+  void forEachSymbol(Symbol::Kind wanted,
+                     llvm::function_ref<void(std::uint32_t, const Symbol&)> visit) const;
   /// As the file spells it.
   std::string_view spelling(std::uint64_t nameOffset) const { return textAt(strings, nameOffset); }
   /// Without the underscore that C names get.

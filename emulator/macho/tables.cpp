@@ -64,6 +64,19 @@ Symbol File::symbol(std::size_t index) const {
           .value = value};
 }
 
+void File::forEachSymbol(Symbol::Kind wanted,
+                         llvm::function_ref<void(std::uint32_t, const Symbol&)> visit) const {
+  const std::size_t rowSize = pointerSize() == 8 ? sizeof(nlist_64) : sizeof(nlist);
+  for (std::size_t index = 0, count = symbolCount(); index < count; ++index) {
+    // Most rows are ruled out by their type, without being decoded.
+    const std::uint8_t type = load<nlist>(symbols, index * rowSize).n_type;
+    if ((type & N_STAB) != 0 || (symbolKind(type, 0) != wanted && symbolKind(type, 1) != wanted))
+      continue;
+    if (const Symbol found = symbol(index); found.kind == wanted)
+      visit(static_cast<std::uint32_t>(index), found);
+  }
+}
+
 std::string_view File::symbolName(std::uint32_t nameOffset) const {
   const std::string_view name = spelling(nameOffset);
   return name.starts_with('_') ? name.substr(1) : name;

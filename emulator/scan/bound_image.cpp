@@ -45,14 +45,16 @@ BoundImage::BoundImage(macho::File file)
   }
   std::erase_if(regions_, [](const Region& region) { return region.bytes.empty(); });
   std::ranges::sort(regions_, {}, &Region::begin);
+  for (const Region& region : regions_)
+    if (region.isCode && region.bytes.size() > text_.bytes.size())
+      text_ = region;
 }
 
 const BoundImage::Region* BoundImage::regionAt(Address address) const {
+  if (text_.contains(address))
+    return &text_;
   const auto after = std::ranges::upper_bound(regions_, address, {}, &Region::begin);
-  if (after == regions_.begin())
-    return nullptr;
-  const Region& region = *std::prev(after);
-  return AddressRange{region.begin, region.bytes.size()}.contains(address) ? &region : nullptr;
+  return after != regions_.begin() && after[-1].contains(address) ? &after[-1] : nullptr;
 }
 
 Bytes BoundImage::bytesFrom(Address address) const {

@@ -47,6 +47,10 @@ private:
     Address begin{};
     Bytes bytes;
     bool isCode = false;
+
+    bool contains(Address address) const {
+      return AddressRange{begin, bytes.size()}.contains(address);
+    }
   };
 
   /// Most addresses that are asked for lie outside the bounds, which is quick to tell.
@@ -71,6 +75,8 @@ private:
   const BytePatterns& patterns_;
   std::vector<Import> imports_;
   std::vector<Region> regions_;
+  /// The largest region of code, which is asked for most.
+  Region text_;
   Slots stubs_;
   Slots pointers_;
   bool lazyAccepts_ = false;

@@ -3,6 +3,8 @@
 
 #include "elision/tools/cli/command.h"
 
+#include <array>
+
 namespace elision {
 
 Command runCommand();
@@ -19,9 +21,14 @@ Command completionCommand();
 
 /// In the order of `--help`.
 inline std::vector<Command> allCommands() {
-  return {runCommand(),   matrixCommand(), compareCommand(),   checkCommand(),
-          listCommand(),  scanCommand(),   sweepCommand(),     tourCommand(),
-          serveCommand(), manualCommand(), completionCommand()};
+  constexpr std::array makers{runCommand,   matrixCommand, compareCommand,   checkCommand,
+                              listCommand,  scanCommand,   sweepCommand,     tourCommand,
+                              serveCommand, manualCommand, completionCommand};
+  std::vector<Command> commands;
+  commands.reserve(makers.size());
+  for (const auto make : makers)
+    commands.push_back(make());
+  return commands;
 }
 
 } // namespace elision

@@ -65,8 +65,10 @@ void tellSkipped(std::span<const scan::Skipped> skipped) {
 /// What follows `--` is for the compiler if there is source to compile, and else is more paths.
 std::vector<std::string> takePaths(ScanSettings& settings, const Arguments& arguments) {
   std::vector<std::string> paths = arguments.operands;
-  const bool compiles = std::ranges::any_of(
-      paths, [](const std::string& path) { return path == "-" || isSource({path}); });
+  const bool compiles =
+      !arguments.passedOn.empty() && std::ranges::any_of(paths, [](const std::string& path) {
+        return path == "-" || isSource({path});
+      });
   std::ranges::copy(arguments.passedOn,
                     std::back_inserter(compiles ? settings.compile.clangFlags : paths));
   if (!settings.compile.clangFlags.empty())

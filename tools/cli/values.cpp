@@ -21,9 +21,10 @@ Flag targetFlag(std::string help, std::function<void(Target)> apply) {
 }
 
 Flag runtimeFlag(std::string help, std::function<void(RuntimeChoice)> apply) {
+  static const std::vector<std::string> names = runtimeNames();
   return {"--runtime", "RELEASE", std::move(help),
           [apply = std::move(apply)](const std::string& text) { apply(parseRuntime(text)); },
-          runtimeNames()};
+          names};
 }
 
 Flag switchFlag(std::string name, std::string help, bool& isSet) {

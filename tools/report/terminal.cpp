@@ -22,10 +22,14 @@ bool steersTerminal(llvm::UTF32 code) {
 
 std::string escape(std::string_view text, bool keepLayout) {
   std::string result;
-  const auto* next = reinterpret_cast<const llvm::UTF8*>(text.data());
-  const auto* const end = next + text.size();
-  while (next < end) {
+  const auto* const begin = reinterpret_cast<const llvm::UTF8*>(text.data());
+  const auto* const end = begin + text.size();
+  for (const auto* next = begin; next < end;) {
     const auto* const start = next;
+    next = std::find_if_not(start, end, llvm::isPrint);
+    result.append(text, start - begin, next - start);
+    if (next != start)
+      continue;
     llvm::UTF32 code = 0;
     const bool valid =
         llvm::convertUTF8Sequence(&next, end, &code, llvm::strictConversion) == llvm::conversionOK;

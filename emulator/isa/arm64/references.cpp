@@ -3,6 +3,8 @@
 // `add` and `br` in place of the load, that is how a linker jumps beyond 128 MB.
 #include "elision/emulator/isa/references.h"
 
+#include "elision/emulator/isa/lanes.h"
+
 namespace elision {
 namespace {
 
@@ -14,28 +16,41 @@ bool isLoadWithOffset(std::uint32_t word) {
   return (word & 0xbfc00000) == 0xb9400000;
 }
 
-/// What a linker makes of the two steps when the pointer is near.
-bool isLiteralLoad(std::uint32_t word) {
-  return (word & 0xbf000000) == 0x18000000;
-}
-
 Address pageOf(Address address) {
   return Address{bits(address) & ~arm64PageMask};
 }
 
-/// What the highest byte of an instruction says it may be.
-enum Arm64Class : std::uint8_t { Arm64Call = 1, Arm64Jump = 2, Arm64Test = 4, Arm64Load = 8 };
+// Each of these takes a word or lanes of words.
 
-constexpr std::array<std::uint8_t, 256> arm64Classes = [] {
-  std::array<std::uint8_t, 256> classes{};
-  std::fill_n(&classes[0x94], 4, Arm64Call);
-  std::fill_n(&classes[0x14], 4, Arm64Jump);
-  for (const int byte : {0x54, 0x34, 0x35, 0x36, 0x37, 0xb4, 0xb5, 0xb6, 0xb7}) // b.cond, cbz, tbz
-    classes[byte] = Arm64Test;
-  for (const int byte : {0x18, 0x58, 0x90, 0xb0, 0xd0, 0xf0}) // ldr of a literal, adrp
-    classes[byte] = Arm64Load;
-  return classes;
-}();
+auto isArm64Call(auto word) {
+  return word >> 26 == 0x25;
+}
+
+auto isArm64Jump(auto word) {
+  return word >> 26 == 0x05;
+}
+
+/// b.cond, cbz, tbz and their opposites
+auto isArm64Test(auto word) {
+  return (word >> 24 == 0x54) | ((word & 0x7c000000) == 0x34000000);
+}
+
+auto isAdrp(auto word) {
+  return (word & 0x9f000000) == 0x90000000;
+}
+
+/// What a linker makes of the two steps when the pointer is near.
+auto isLiteralLoad(auto word) {
+  return (word & 0xbf000000) == 0x18000000;
+}
+
+std::uint64_t arm64Candidates(WordLanes words, Wanted wanted) {
+  if (wanted == Wanted::UnconditionalJumps)
+    return filledLanes(isArm64Jump(words));
+  const auto far = isArm64Call(words) | isArm64Jump(words) | isAdrp(words) | isLiteralLoad(words) |
+                   (words == arm64Marker);
+  return filledLanes(wanted == Wanted::Far ? far : far | isArm64Test(words));
+}
 
 /// Visits the load or the jump that completes the `adrp` at `offset`, if one does.
 void findUseOfPage(Bytes code, std::size_t offset, Address start, ReferenceVisitor visit) {
@@ -62,22 +77,15 @@ void findUseOfPage(Bytes code, std::size_t offset, Address start, ReferenceVisit
 
 void findArm64References(Bytes code, Address start, Wanted wanted, ReferenceVisitor visit) {
   using enum Reference::Kind;
-  // In the order of Wanted.
-  constexpr unsigned masks[] = {Arm64Call | Arm64Jump | Arm64Load, Arm64Jump,
-                                Arm64Call | Arm64Jump | Arm64Test | Arm64Load};
-  const unsigned mask = masks[static_cast<std::size_t>(wanted)];
-  const auto classAt = [&](std::size_t offset) {
-    return arm64Classes[static_cast<std::uint8_t>(code[offset + 3])];
-  };
   const auto examine = [&](std::size_t offset) {
     const auto word = load<std::uint32_t>(code, offset);
     const Address at = start + offset;
     const auto relative = [&](Reference::Kind kind, unsigned low, unsigned width) {
       visit({kind, 4, at, at + signExtended(field(word, low, width), width) * 4});
     };
-    if ((classAt(offset) & (Arm64Call | Arm64Jump)) != 0)
-      relative(classAt(offset) == Arm64Call ? Call : Jump, 0, 26);
-    else if (classAt(offset) == Arm64Test)
+    if (isArm64Call(word) || isArm64Jump(word))
+      relative(isArm64Call(word) ? Call : Jump, 0, 26);
+    else if (isArm64Test(word) != 0)
       relative(ConditionalJump, 5, field(word, 25, 1) != 0 ? 14 : 19);
     else if (word == arm64Marker)
       visit({Marker, 4, at});
@@ -86,11 +94,10 @@ void findArm64References(Bytes code, Address start, Wanted wanted, ReferenceVisi
     else
       findUseOfPage(code, offset, start, visit);
   };
-  forEachCandidate<4>(
-      -bits(start) % 4, std::max<std::size_t>(code.size(), 3) - 3,
-      [&](std::size_t offset) {
-        return (classAt(offset) & mask) + (load<std::uint32_t>(code, offset) == arm64Marker) != 0;
-      },
+  // A word that is cut off has a zero for its highest byte, which no candidate has.
+  forEachCandidate(
+      code, -bits(start) % 4,
+      [&](std::size_t offset) { return arm64Candidates(lanesAt<WordLanes>(code, offset), wanted); },
       examine);
 }
 

@@ -3,39 +3,27 @@
 // out.
 #include "elision/emulator/isa/references.h"
 
+#include "elision/emulator/isa/lanes.h"
+
 namespace elision {
 namespace {
 
-enum X86Form : std::uint8_t {
-  X86Call = 1,              ///< e8
-  X86Jump = 2,              ///< e9
-  X86Conditional = 4,       ///< 0f 8x
-  X86Indirect = 8,          ///< ff 15, ff 25
-  X86ShortJump = 16,        ///< eb
-  X86ShortConditional = 32, ///< 7x
-  X86Load = 64,             ///< 8b, relative to %rip
-  X86Marker = 128,          ///< 89 ed
-};
-
-/// The forms that each first byte allows, and those that each second byte does.
-constexpr auto x86Forms = [] {
-  std::array<std::uint8_t, 256> first{};
-  std::array<std::uint8_t, 256> second{};
-  first[0xe8] = X86Call;
-  first[0xe9] = X86Jump;
-  first[0x0f] = X86Conditional;
-  first[0xff] = X86Indirect;
-  first[0xeb] = X86ShortJump;
-  first[0x8b] = X86Load;
-  first[0x89] = X86Marker;
-  std::fill_n(&first[0x70], 16, X86ShortConditional);
-  for (unsigned byte = 0; byte < second.size(); ++byte)
-    second[byte] = X86Call | X86Jump | X86ShortJump | X86ShortConditional |
-                   (byte >> 4 == 8 ? X86Conditional : 0) |
-                   (byte == 0x15 || byte == 0x25 ? X86Indirect : 0) |
-                   ((byte & 0xc7) == 5 ? X86Load : 0) | (byte == 0xed ? X86Marker : 0);
-  return std::pair(first, second);
-}();
+/// Of the sixteen bytes at `offset`, those that may be the opcode of a wanted reference.
+template <bool wide>
+std::uint64_t x86Candidates(Bytes code, std::size_t offset, Wanted wanted) {
+  const auto first = lanesAt<ByteLanes>(code, offset);
+  if (wanted == Wanted::UnconditionalJumps)
+    return filledLanes((first == 0xe9) | (first == 0xeb));
+  const auto second = lanesAt<ByteLanes>(code, offset + 1);
+  const auto longBranch =
+      (first == 0xe8) | (first == 0xe9) | ((first == 0x0f) & ((second & 0xf0) == 0x80));
+  if (wanted == Wanted::Branches)
+    return filledLanes(longBranch | (first == 0xeb) | ((first & 0xf0) == 0x70));
+  const auto throughPointer = (first == 0xff) & ((second == 0x15) | (second == 0x25));
+  const auto loadFromRip = (first == 0x8b) & ((second & 0xc7) == 5);
+  const auto marker = (first == 0x89) & (second == 0xed);
+  return filledLanes(longBranch | throughPointer | (wide ? loadFromRip : marker));
+}
 
 std::uint64_t displacementAt(Bytes code, std::size_t offset) {
   return signExtended(load<std::uint32_t>(code, offset), 32);
@@ -45,16 +33,7 @@ std::uint64_t displacementAt(Bytes code, std::size_t offset) {
 template <bool wide>
 void findX86References(Bytes code, Address start, Wanted wanted, ReferenceVisitor visit) {
   using enum Reference::Kind;
-  constexpr unsigned longBranches = X86Call | X86Jump | X86Conditional;
-  // In the order of Wanted.
-  constexpr unsigned masks[] = {longBranches | X86Indirect | (wide ? X86Load : X86Marker),
-                                X86Jump | X86ShortJump,
-                                longBranches | X86ShortJump | X86ShortConditional};
-  const unsigned mask = masks[static_cast<std::size_t>(wanted)];
   const auto byteAt = [&](std::size_t offset) { return static_cast<std::uint8_t>(code[offset]); };
-  const auto formAt = [&](std::size_t offset) {
-    return x86Forms.first[byteAt(offset)] & x86Forms.second[byteAt(offset + 1)] & mask;
-  };
   const auto far = [&](Reference::Kind kind, std::size_t offset, std::uint8_t size,
                        bool relative = true) {
     if (offset < code.size() && size <= code.size() - offset)
@@ -63,22 +42,24 @@ void findX86References(Bytes code, Address start, Wanted wanted, ReferenceVisito
                  displacementAt(code, offset + size - 4)});
   };
   const auto near = [&](Reference::Kind kind, std::size_t offset) {
-    visit({kind, 2, start + offset, start + offset + 2 + signExtended(byteAt(offset + 1), 8)});
+    if (offset + 1 < code.size())
+      visit({kind, 2, start + offset, start + offset + 2 + signExtended(byteAt(offset + 1), 8)});
   };
-  forEachCandidate<1>(0, std::max<std::size_t>(code.size(), 1) - 1, formAt,
-                      [&](std::size_t offset) {
-                        switch (formAt(offset)) {
-                        case X86Call: return far(Call, offset, 5);
-                        case X86Jump: return far(Jump, offset, 5);
-                        case X86Conditional: return far(ConditionalJump, offset, 6);
-                        case X86Indirect: return far(ThroughPointer, offset, 6, wide);
-                        case X86Load:
-                          return far(PointerLoad, offset - 1, 7); // It begins with a prefix.
-                        case X86Marker: return visit({Marker, 2, start + offset});
-                        case X86ShortJump: return near(Jump, offset);
-                        default: return near(ConditionalJump, offset);
-                        }
-                      });
+  const auto examine = [&](std::size_t offset) {
+    switch (byteAt(offset)) {
+    case 0xe8: return far(Call, offset, 5);
+    case 0xe9: return far(Jump, offset, 5);
+    case 0x0f: return far(ConditionalJump, offset, 6);
+    case 0xff: return far(ThroughPointer, offset, 6, wide);
+    case 0x8b: return far(PointerLoad, offset - 1, 7); // It begins with a prefix.
+    case 0x89: return visit({Marker, 2, start + offset});
+    case 0xeb: return near(Jump, offset);
+    default: return near(ConditionalJump, offset);
+    }
+  };
+  forEachCandidate(
+      code, 0, [&](std::size_t offset) { return x86Candidates<wide>(code, offset, wanted); },
+      examine);
 }
 
 /// A direct call counts only if it leads to code, and one through a pointer only if that is an
