@@ -66,7 +66,9 @@ function(elision_start_quickly program)
     target_sources(${program} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/static_libraries.cpp)
     target_link_options(${program} PRIVATE -static-libstdc++ -static-libgcc -l:libzstd.a LINKER:-z,now)
     # Each page that a start touches is a fault. So strings stay beside their neighbours, unmerged,
-    # and the file is written as an installed copy is, which the kernel then maps in larger pieces.
-    target_link_options(${program} PRIVATE LINKER:-O0 LINKER:--no-mmap-output-file)
+    # as does the code that runs first. And the file is aligned and written in one piece, so that the
+    # kernel can map more of it at a time.
+    target_link_options(${program} PRIVATE LINKER:-O0,-z,keep-text-section-prefix
+                                           LINKER:-z,max-page-size=0x200000,--no-mmap-output-file)
   endif()
 endfunction()

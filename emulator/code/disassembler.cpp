@@ -104,6 +104,15 @@ std::optional<Instruction> Disassembler::decode(const GuestMemory& memory, Addre
   return instruction;
 }
 
+std::size_t Disassembler::plainSize(const GuestMemory& memory, Address address) const {
+  const Encoding& encoding = *state_->isa.encodings[0];
+  std::array<std::uint8_t, 15> bytes{};
+  if (encoding.longest != bytes.size() || !memory.read(address, bytes))
+    return 0;
+  std::optional<LlvmDecoder>& llvm = state_->decoders[0].llvm;
+  return (llvm ? *llvm : llvm.emplace(encoding)).plainSize(bytes);
+}
+
 std::string capstoneVersion() {
   int major = 0;
   int minor = 0;

@@ -17,6 +17,9 @@ public:
   /// read.
   std::optional<Instruction> decode(const GuestMemory& memory, Address address,
                                     Address floor = Address::Null) const;
+  /// On x86, the size of an ordinary instruction that leads to the next, at a tenth of the cost of
+  /// decoding it. Zero says nothing: ask `decode`.
+  std::size_t plainSize(const GuestMemory& memory, Address address) const;
 
 private:
   struct State;

@@ -74,6 +74,20 @@ LlvmDecoder::LlvmDecoder(const Encoding& encoding)
 
 LlvmDecoder::~LlvmDecoder() = default;
 
+std::size_t LlvmDecoder::plainSize(std::span<const std::uint8_t> bytes) const {
+  llvm::MCInst decoded;
+  std::uint64_t size = 0;
+  if (parts_->disassembler->getInstruction(decoded, size, {bytes.data(), bytes.size()}, 0,
+                                           llvm::nulls()) != llvm::MCDisassembler::Success)
+    return 0;
+  // To LLVM, a prefix such as `lock` is an instruction of its own, with side effects.
+  const llvm::MCInstrDesc& description = parts_->instructions->get(decoded.getOpcode());
+  return description.isTerminator() || description.isCall() || description.isTrap() ||
+                 description.hasUnmodeledSideEffects()
+             ? 0
+             : size;
+}
+
 bool LlvmDecoder::decode(Address address, Instruction& instruction, Effects& effects) const {
   llvm::MCInst decoded;
   std::uint64_t size = 0;

@@ -20,6 +20,9 @@ public:
   /// Decodes the bytes of `instruction`, and cuts them to its size. Of its effects it learns only
   /// the general registers that it reads and writes. False, with nothing changed, if it cannot.
   bool decode(Address address, Instruction& instruction, Effects& effects) const;
+  /// The size of the instruction that `bytes` begin with, if it is sure to lead to the next. Else
+  /// 0.
+  std::size_t plainSize(std::span<const std::uint8_t> bytes) const;
 
 private:
   struct Parts;

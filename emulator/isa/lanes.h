@@ -13,14 +13,9 @@ namespace elision {
 using ByteLanes = std::uint8_t __attribute__((vector_size(16)));
 using WordLanes = std::uint32_t __attribute__((vector_size(16)));
 
-/// Zeros lie beyond the end.
 template <class Lanes>
-inline Lanes lanesAt(Bytes code, std::size_t offset) {
-  if (offset + sizeof(Lanes) <= code.size())
-    return load<Lanes>(code, offset);
-  Lanes lanes{};
-  code.copy(reinterpret_cast<char*>(&lanes), sizeof lanes, offset);
-  return lanes;
+Lanes lanesAt(const char* bytes) {
+  return load<Lanes>({bytes, sizeof(Lanes)}, 0);
 }
 
 /// A bit for the first byte of each lane that is filled.
@@ -33,15 +28,24 @@ inline std::uint64_t filledLanes(auto lanes) {
   return gather(low) | gather(high) << 8;
 }
 
-/// Visits the offsets from `begin` on that `pick` chooses. Given an offset in the code, that
-/// returns `filledLanes` for the bytes there, and never chooses zeros.
+/// Visits the offsets from `begin` on that `pick` chooses. That returns `filledLanes` for the
+/// sixteen bytes at a pointer, and may look as far again. Zeros follow the code, and it never
+/// chooses those.
 void forEachCandidate(Bytes code, std::size_t begin, auto pick, auto visit) {
-  constexpr std::size_t batch = 64;
+  constexpr std::size_t width = sizeof(ByteLanes);
+  constexpr std::size_t batch = 4 * width;
+  std::array<char, batch + width> padded;
   for (; begin < code.size(); begin += batch) {
-    std::uint64_t picked = 0;
-    for (std::size_t at = 0; at < std::min(batch, code.size() - begin); at += sizeof(ByteLanes))
-      picked |= pick(begin + at) << at;
-    for (; picked != 0; picked &= picked - 1)
+    const char* bytes = &code[begin];
+    if (code.size() - begin < padded.size()) {
+      padded = {};
+      code.copy(padded.data(), padded.size(), begin);
+      bytes = padded.data();
+    }
+    for (std::uint64_t picked = pick(bytes) | pick(bytes + width) << width |
+                                pick(bytes + 2 * width) << 2 * width |
+                                pick(bytes + 3 * width) << 3 * width;
+         picked != 0; picked &= picked - 1)
       visit(begin + std::countr_zero(picked));
   }
 }

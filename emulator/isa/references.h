@@ -37,7 +37,8 @@ struct Reference {
 
 /// Which references a search must visit. It may visit others too.
 enum class Wanted : std::uint8_t {
-  Far, ///< Those that can lead to another section, and markers.
+  Far, ///< The branches that can lead to another section, and markers.
+  FarAndLoads,
   UnconditionalJumps,
   Branches,
 };

@@ -7,8 +7,7 @@
 #include "elision/runtime_model/release.h"
 #include "elision/runtime_model/target.h"
 
-#include <llvm/ADT/STLFunctionalExtras.h>
-
+#include <functional>
 #include <vector>
 
 namespace elision::macho {
@@ -128,7 +127,7 @@ struct File {
   Symbol symbol(std::size_t index) const;
   /// Visits each symbol of one kind, with its index. Never one that is there for the debugger.
   void forEachSymbol(Symbol::Kind wanted,
-                     llvm::function_ref<void(std::uint32_t, const Symbol&)> visit) const;
+                     const std::function<void(std::uint32_t, const Symbol&)>& visit) const;
   /// As the file spells it.
   std::string_view spelling(std::uint64_t nameOffset) const { return textAt(strings, nameOffset); }
   /// Without the underscore that C names get.

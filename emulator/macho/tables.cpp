@@ -65,7 +65,7 @@ Symbol File::symbol(std::size_t index) const {
 }
 
 void File::forEachSymbol(Symbol::Kind wanted,
-                         llvm::function_ref<void(std::uint32_t, const Symbol&)> visit) const {
+                         const std::function<void(std::uint32_t, const Symbol&)>& visit) const {
   const std::size_t rowSize = pointerSize() == 8 ? sizeof(nlist_64) : sizeof(nlist);
   for (std::size_t index = 0, count = symbolCount(); index < count; ++index) {
     // Most rows are ruled out by their type, without being decoded.

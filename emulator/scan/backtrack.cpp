@@ -61,20 +61,25 @@ std::optional<Address> Backtracker::certainBoundary(Address from, Address limit)
   for (std::size_t offset = 0; offset < longestInstruction; ++offset)
     streams.insert(from + offset);
   while (streams.size() > 1 && *streams.begin() < limit) {
-    const auto instruction = disassembler_.decode(image_, streams.extract(streams.begin()).value());
-    if (instruction && instruction->valid)
+    const Address start = streams.extract(streams.begin()).value();
+    if (const std::size_t size = plainSize(start); size != 0)
+      streams.insert(start + size);
+    else if (const auto instruction = decode(start); instruction && instruction->valid)
       streams.insert(instruction->next());
   }
   return *streams.begin() < limit ? std::optional(*streams.begin()) : std::nullopt;
 }
 
-void Backtracker::decodeBetween(Address from, Address to) {
+/// Notes where each instruction begins, from one that begins at `from` until `to` is reached.
+void Backtracker::measureBetween(Address from, Address to) {
   while (from < to) {
-    auto instruction = disassembler_.decode(image_, from);
-    if (!instruction)
+    std::size_t size = plainSize(from);
+    if (const auto instruction = size == 0 ? decode(from) : std::nullopt)
+      size = instruction->bytes.size();
+    if (size == 0)
       return;
-    from = instruction->next();
-    recent_.insert_or_assign(from, std::move(*instruction));
+    recent_.insert_or_assign(from + size, from);
+    from = from + size;
   }
 }
 
@@ -93,7 +98,7 @@ std::optional<Instruction> Backtracker::previous(Address address) {
   constexpr std::size_t maxRecent = 512;
   if (recent_.size() > maxRecent)
     recent_.clear();
-  // Carrying on from the last instruction decoded is cheapest, if that is near.
+  // Carrying on from the last instruction measured is cheapest, if that is near.
   constexpr std::size_t near = 96;
   const auto after = recent_.upper_bound(address);
   const Address known = after == recent_.begin() ? Address::Null : std::prev(after)->first;
@@ -104,9 +109,9 @@ std::optional<Instruction> Backtracker::previous(Address address) {
     if (!boundary)
       boundary = available <= distance * 2 ? address - available
                                            : certainBoundary(address - distance, address);
-  decodeBetween(boundary.value_or(address), address);
+  measureBetween(boundary.value_or(address), address);
   const auto found = recent_.find(address);
-  return found == recent_.end() ? std::nullopt : std::optional(found->second);
+  return found == recent_.end() ? std::nullopt : decode(found->second);
 }
 
 std::optional<Instruction> Backtracker::decode(Address address) const {

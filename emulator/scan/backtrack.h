@@ -37,6 +37,7 @@ public:
 
   /// For an address at which an instruction is known to begin.
   std::optional<Instruction> decode(Address address) const;
+  std::size_t plainSize(Address address) const { return disassembler_.plainSize(image_, address); }
   const Import* importCalledBy(const Instruction& instruction) const;
   bool fallsThrough(const Instruction& instruction) const;
   /// For an address in a function. Without such a jump, it lies in no loop.
@@ -53,7 +54,7 @@ private:
   std::span<const Reference> jumpsInto(Jumps& jumps, Address first, Address last) const;
   std::optional<Instruction> previous(Address address);
   std::optional<Address> certainBoundary(Address from, Address limit) const;
-  void decodeBetween(Address from, Address to);
+  void measureBetween(Address from, Address to);
   void walk(Address address, std::vector<Instruction>& steps, std::vector<Trail>& trails,
             std::size_t& stepsLeft);
 
@@ -65,8 +66,8 @@ private:
   /// For each of a function's jumps, the last address of it and those before it in that list.
   const Function* reachOf_ = nullptr;
   std::vector<Address> reach_;
-  /// x86: instructions decoded lately, by the address that follows each.
-  std::map<Address, Instruction> recent_;
+  /// x86: the start of each instruction measured lately, by its end.
+  std::map<Address, Address> recent_;
 };
 
 } // namespace elision::scan

@@ -28,8 +28,9 @@ BoundImage::BoundImage(macho::File file)
     const Import& import = imports_[slot.import];
     (slot.kind == ImportSlot::Kind::Stub ? stubs_ : pointers_).add(slot.address, import);
     const bool isMadeHere = image_.file->isObject() && image_.pointers.contains(slot.address);
-    hidesLoads_ |= slot.kind == ImportSlot::Kind::Pointer && import.isHandshake() && !isMadeHere &&
-                   !patterns_.findsPointerLoads;
+    const bool mayBeLoaded = slot.kind == ImportSlot::Kind::Pointer && import.isHandshake();
+    hasHandshakePointer_ |= mayBeLoaded;
+    hidesLoads_ |= mayBeLoaded && !isMadeHere && !patterns_.findsPointerLoads;
     lazyAccepts_ |=
         slot.kind == ImportSlot::Kind::LazyPointer && import.role == Import::Role::Accept;
   }
@@ -48,6 +49,8 @@ BoundImage::BoundImage(macho::File file)
   for (const Region& region : regions_)
     if (region.isCode && region.bytes.size() > text_.bytes.size())
       text_ = region;
+  show(Part::Instructions, text_.begin,
+       {reinterpret_cast<const std::uint8_t*>(text_.bytes.data()), text_.bytes.size()});
 }
 
 const BoundImage::Region* BoundImage::regionAt(Address address) const {

@@ -36,7 +36,9 @@ public:
   static AcceptAddresses acceptAddresses();
   /// Whether an accept's stub jumps through a lazy pointer.
   bool bindsAcceptsLazily() const { return lazyAccepts_; }
-  /// Whether code may load the address of an accept or an offer, in steps that no bytes show.
+  /// Whether code may load the address of an accept or an offer. Only a stub uses a lazy pointer.
+  bool hasHandshakePointer() const { return hasHandshakePointer_; }
+  /// Whether it may do so in steps that no bytes show.
   bool hidesLoads() const { return hidesLoads_; }
 
   /// From now on, `importAt` takes `island` for a stub of `import`.
@@ -80,6 +82,7 @@ private:
   Slots stubs_;
   Slots pointers_;
   bool lazyAccepts_ = false;
+  bool hasHandshakePointer_ = false;
   bool hidesLoads_ = false;
 };
 

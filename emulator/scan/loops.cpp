@@ -6,7 +6,11 @@ namespace elision::scan {
 
 LoopFinder::Step& LoopFinder::stepAt(Address address) {
   const auto [entry, isNew] = steps_.try_emplace(address);
-  if (const auto instruction = isNew ? backtracker_.decode(address) : std::nullopt)
+  if (!isNew)
+    return entry->second;
+  if (const std::size_t size = backtracker_.plainSize(address); size != 0)
+    entry->second.successors = {address + size, std::nullopt};
+  else if (const auto instruction = backtracker_.decode(address))
     entry->second.successors = {
         backtracker_.fallsThrough(*instruction) ? std::optional(instruction->next()) : std::nullopt,
         instruction->flow == Flow::Jump ? instruction->destination : std::nullopt};

@@ -14,9 +14,10 @@ public:
       : image_(slice.image), helpers_(helpers) {
     if (const macho::Section* section = image_.file().findSection("__objc_stubs"))
       selectorStubs_ = section->range;
+    const Wanted wanted = image_.hasHandshakePointer() ? Wanted::FarAndLoads : Wanted::Far;
     for (const Function& function : slice.code.functions()) {
       loadsHandshake_ = image_.hidesLoads() && image_.importAt(function.entry()) == nullptr;
-      slice.code.findReferences(function, Wanted::Far,
+      slice.code.findReferences(function, wanted,
                                 [&](const Reference& reference) { note(function, reference); });
       if (loadsHandshake_)
         for (const RuntimeCall& call : findRegisterCalls(slice, function))

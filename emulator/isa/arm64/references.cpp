@@ -4,6 +4,7 @@
 #include "elision/emulator/isa/references.h"
 
 #include "elision/emulator/isa/lanes.h"
+#include "elision/runtime_model/prefetch.h"
 
 namespace elision {
 namespace {
@@ -44,12 +45,15 @@ auto isLiteralLoad(auto word) {
   return (word & 0xbf000000) == 0x18000000;
 }
 
-std::uint64_t arm64Candidates(WordLanes words, Wanted wanted) {
+std::uint64_t arm64Candidates(const char* bytes, Wanted wanted) {
+  const auto words = lanesAt<WordLanes>(bytes);
   if (wanted == Wanted::UnconditionalJumps)
     return filledLanes(isArm64Jump(words));
-  const auto far = isArm64Call(words) | isArm64Jump(words) | isAdrp(words) | isLiteralLoad(words) |
-                   (words == arm64Marker);
-  return filledLanes(wanted == Wanted::Far ? far : far | isArm64Test(words));
+  const auto far = isArm64Call(words) | isArm64Jump(words) | (words == arm64Marker);
+  if (wanted == Wanted::FarAndLoads)
+    return filledLanes(far | isAdrp(words) | isLiteralLoad(words));
+  const auto longJump = isAdrp(words) & (lanesAt<WordLanes>(bytes + 8) >> 16 == 0xd61f); // br
+  return filledLanes(wanted == Wanted::Far ? far | longJump : far | longJump | isArm64Test(words));
 }
 
 /// Visits the load or the jump that completes the `adrp` at `offset`, if one does.
@@ -75,7 +79,8 @@ void findUseOfPage(Bytes code, std::size_t offset, Address start, ReferenceVisit
   }
 }
 
-void findArm64References(Bytes code, Address start, Wanted wanted, ReferenceVisitor visit) {
+ELISION_HOT void findArm64References(Bytes code, Address start, Wanted wanted,
+                                     ReferenceVisitor visit) {
   using enum Reference::Kind;
   const auto examine = [&](std::size_t offset) {
     const auto word = load<std::uint32_t>(code, offset);
@@ -96,8 +101,7 @@ void findArm64References(Bytes code, Address start, Wanted wanted, ReferenceVisi
   };
   // A word that is cut off has a zero for its highest byte, which no candidate has.
   forEachCandidate(
-      code, -bits(start) % 4,
-      [&](std::size_t offset) { return arm64Candidates(lanesAt<WordLanes>(code, offset), wanted); },
+      code, -bits(start) % 4, [&](const char* bytes) { return arm64Candidates(bytes, wanted); },
       examine);
 }
 
@@ -109,7 +113,7 @@ bool endsWithArm64Call(Bytes code, Address, ReferenceCheck) {
 /// Fast and small stubs differ in size, but the second instruction of each loads x1.
 std::vector<Reference> findArm64SelectorStubs(Bytes section, Address start) {
   std::vector<Reference> stubs;
-  findArm64References(section, start, Wanted::Far, [&](const Reference& reference) {
+  findArm64References(section, start, Wanted::FarAndLoads, [&](const Reference& reference) {
     if (reference.kind == Reference::Kind::PointerLoad &&
         field(load<std::uint32_t>(section, reference.at - start), 0, 5) == 1 &&
         (stubs.empty() || stubs.back().at < reference.at - 4))

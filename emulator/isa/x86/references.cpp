@@ -4,25 +4,27 @@
 #include "elision/emulator/isa/references.h"
 
 #include "elision/emulator/isa/lanes.h"
+#include "elision/runtime_model/prefetch.h"
 
 namespace elision {
 namespace {
 
-/// Of the sixteen bytes at `offset`, those that may be the opcode of a wanted reference.
+/// Of the sixteen bytes, those that may be the opcode of a wanted reference.
 template <bool wide>
-std::uint64_t x86Candidates(Bytes code, std::size_t offset, Wanted wanted) {
-  const auto first = lanesAt<ByteLanes>(code, offset);
+std::uint64_t x86Candidates(const char* bytes, Wanted wanted) {
+  const auto first = lanesAt<ByteLanes>(bytes);
   if (wanted == Wanted::UnconditionalJumps)
     return filledLanes((first == 0xe9) | (first == 0xeb));
-  const auto second = lanesAt<ByteLanes>(code, offset + 1);
+  const auto second = lanesAt<ByteLanes>(bytes + 1);
   const auto longBranch =
       (first == 0xe8) | (first == 0xe9) | ((first == 0x0f) & ((second & 0xf0) == 0x80));
   if (wanted == Wanted::Branches)
     return filledLanes(longBranch | (first == 0xeb) | ((first & 0xf0) == 0x70));
-  const auto throughPointer = (first == 0xff) & ((second == 0x15) | (second == 0x25));
+  const auto far = longBranch | ((first == 0xff) & ((second == 0x15) | (second == 0x25)));
+  if (!wide)
+    return filledLanes(far | ((first == 0x89) & (second == 0xed)));
   const auto loadFromRip = (first == 0x8b) & ((second & 0xc7) == 5);
-  const auto marker = (first == 0x89) & (second == 0xed);
-  return filledLanes(longBranch | throughPointer | (wide ? loadFromRip : marker));
+  return filledLanes(wanted == Wanted::Far ? far : far | loadFromRip);
 }
 
 std::uint64_t displacementAt(Bytes code, std::size_t offset) {
@@ -31,7 +33,8 @@ std::uint64_t displacementAt(Bytes code, std::size_t offset) {
 
 /// A pointer's place counts from the next instruction in 64-bit code, and from zero in 32-bit code.
 template <bool wide>
-void findX86References(Bytes code, Address start, Wanted wanted, ReferenceVisitor visit) {
+ELISION_HOT void findX86References(Bytes code, Address start, Wanted wanted,
+                                   ReferenceVisitor visit) {
   using enum Reference::Kind;
   const auto byteAt = [&](std::size_t offset) { return static_cast<std::uint8_t>(code[offset]); };
   const auto far = [&](Reference::Kind kind, std::size_t offset, std::uint8_t size,
@@ -58,8 +61,7 @@ void findX86References(Bytes code, Address start, Wanted wanted, ReferenceVisito
     }
   };
   forEachCandidate(
-      code, 0, [&](std::size_t offset) { return x86Candidates<wide>(code, offset, wanted); },
-      examine);
+      code, 0, [&](const char* bytes) { return x86Candidates<wide>(bytes, wanted); }, examine);
 }
 
 /// A direct call counts only if it leads to code, and one through a pointer only if that is an

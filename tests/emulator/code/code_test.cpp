@@ -5,6 +5,10 @@
 #include "elision/emulator/code/call_site.h"
 #include "elision/tests/support/catch.h"
 
+#include <fmt/format.h>
+
+#include <random>
+
 using namespace elision;
 using namespace elision::test;
 
@@ -176,4 +180,33 @@ TEST_CASE("a refused site is given its reason, its instruction and its cause") {
     CHECK_THAT(fault.cause, Has(row.words));
     CHECK(fault.remedy.ends_with('.'));
   }
+}
+
+TEST_CASE("a plain size is that of the decoded instruction, which leads to the next") {
+  for (const Target target : {Target::X86_64, Target::I386}) {
+    const Disassembler disassembler(target);
+    const auto sizeOf = [&](const std::string& code) {
+      return disassembler.plainSize(HexCode(code + " 9090909090909090 90909090909090"), codeStart);
+    };
+    CHECK(sizeOf("89 c7") == 2);
+    CHECK(sizeOf("b8 00000001") == 5);
+    // call, jmp, je, loop, jecxz, ret, jmp *%eax, int $3, ud2, hlt and lock incl
+    for (const char* code : {"e8 00000010", "eb 02", "74 02", "e2 02", "e3 02", "c3", "ff e0",
+                             "cd 03", "0f 0b", "f4", "f0 ff 00"})
+      CHECK(sizeOf(code) == 0);
+
+    std::mt19937_64 random(86);
+    for (int turn = 0; turn < 5000; ++turn) {
+      const std::string bytes = fmt::format("{:016x} {:016x}", random(), random());
+      const HexCode code(bytes);
+      if (const std::size_t size = disassembler.plainSize(code, codeStart); size != 0) {
+        const Instruction decoded = disassembler.decode(code, codeStart).value();
+        INFO(bytes << ": " << decoded.text);
+        CHECK(decoded.flow == Flow::Next);
+        CHECK(decoded.bytes.size() == size);
+      }
+    }
+  }
+  CHECK(Disassembler(Target::Arm64)
+            .plainSize(HexCode("aa1d03fdaa1d03fd aa1d03fdaa1d03fd"), codeStart) == 0);
 }
