@@ -14,7 +14,7 @@
 
 namespace elision {
 
-ELISION_HOT Sequel Runtime::offer(Offer offer, ObjectRef value, Address returnAddress) {
+ELISION_IN_FULL Sequel Runtime::offerInFull(Offer offer, ObjectRef value, Address returnAddress) {
   const Subject subject = look(value, ProblemKind::UseAfterFree);
   if (subject.kind == Subject::Kind::Bad)
     return Sequel::Return;
@@ -89,7 +89,8 @@ ELISION_RARE void Runtime::rootAutorelease(Offering offering) {
     enterPool(offering);
 }
 
-ELISION_HOT ObjectRef Runtime::accept(Accept accept, ObjectRef value, Address returnAddress) {
+ELISION_IN_FULL ObjectRef Runtime::acceptInFull(Accept accept, ObjectRef value,
+                                                Address returnAddress) {
   if (halt_)
     return value;
   const Acceptance acceptance{accept, value, returnAddress};

@@ -12,7 +12,8 @@ constexpr std::uint64_t never = ~std::uint64_t{0};
 
 Ledger::Ledger(std::size_t keep, Observer* observer)
     : keep_(std::min<std::size_t>(keep, never - 1)), narrated_(observer != nullptr ? never : keep),
-      observer_(observer), recent_(remembered) {}
+      published_(observer != nullptr ? never : remembered), observer_(observer),
+      recent_(remembered) {}
 
 void Ledger::emit(EventKind kind, const Object* object, HandshakeId handshake) {
   Event& event = recent_[eventCount_++ % remembered];
@@ -23,7 +24,7 @@ void Ledger::emit(EventKind kind, const Object* object, HandshakeId handshake) {
   event.handshake = handshake;
   event.site = site();
   event.thread = desk_.thread;
-  if (eventCount_ == remembered || observer_ != nullptr)
+  if (eventCount_ <= published_) [[unlikely]]
     publish(event);
 }
 
@@ -35,8 +36,11 @@ ELISION_RARE void Ledger::publish(const Event& event) {
 }
 
 void Ledger::summarise(const Object& object) {
-  if (!keeps(object.id))
-    return;
+  if (keeps(object.id)) [[unlikely]]
+    list(object);
+}
+
+ELISION_RARE void Ledger::list(const Object& object) {
   if (number(object.id) > record_.objects.size())
     record_.objects.resize(number(object.id));
   record_.objects[number(object.id) - 1] = {object.id,

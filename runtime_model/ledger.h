@@ -1,7 +1,7 @@
 // Keeps the record while the runtime works, in memory that follows the number of call sites.
 //
-// Every handshake is written in full, as a draft. Once nothing more can be learnt of it, it is
-// counted with those like it, and only the first of them stays.
+// A handshake is written in full, as a draft. Once nothing more can be learnt of it, it is counted
+// with those like it, and only the first of them stays.
 #pragma once
 
 #include "elision/runtime_model/object_table.h"
@@ -41,6 +41,7 @@ public:
 
   /// Whether each step of a handshake is an event, or only its end.
   bool narrates(HandshakeId id) const { return static_cast<std::uint64_t>(id) <= narrated_; }
+  bool narratesNext() const { return narrates(HandshakeId{record_.traffic.handshakes + 1}); }
   /// Whether it is listed, and not only counted.
   bool keeps(HandshakeId id) const { return static_cast<std::uint64_t>(id) - 1 < keep_; }
   bool keeps(ObjectId id) const { return number(id) <= keep_; }
@@ -66,11 +67,12 @@ public:
 
   // For the users of release 1.0.0. The runtime itself does not ask.
   bool isQuiet() const { return observer_ == nullptr && eventCount_ >= remembered; }
-  bool narratesNext() const { return narrates(HandshakeId{record_.traffic.handshakes + 1}); }
   bool keepsNewestHandshake() const { return record_.traffic.handshakes <= keep_; }
   bool keepsNextObject() const { return keeps(ObjectId{record_.traffic.objects + 1}); }
 
 private:
+  friend class Runtime;
+
   /// A history draws on this many events from the start of the run and as many from its end.
   static constexpr std::size_t remembered = 4096;
   static constexpr std::size_t keptProblems = 1000;
@@ -96,6 +98,15 @@ private:
     Handshake unlisted;
   };
 
+  /// An open handshake that has no draft. See short_way.cpp.
+  struct Repeat {
+    HandshakeId id = HandshakeId::None;
+    std::size_t site = 0;
+    ObjectId object{};
+    ObjectRef value{};
+    Address cls{};
+  };
+
   /// What each thread has to itself.
   struct Desk {
     ThreadId thread = ThreadId::Main;
@@ -103,11 +114,25 @@ private:
     Address function{};
     std::uint64_t turns = 0;
     std::vector<Draft> drafts{};
+    Repeat repeat{};
   };
 
+  // short_way.cpp
+  const Handshake* precedentFor(Offer offer, Address returnAddress);
+  HandshakeId openRepeat(const Object& object, Address returnAddress);
+  /// False, with nothing done, unless the open handshake is a repeat and its accept is one too.
+  bool settleRepeat(Accept accept, const Object& object, Address returnAddress);
+  /// To be called before the drafts are read or added to.
+  void draftRepeat();
+
   void publish(const Event& event);
+  void list(const Object& object);
   Draft* findDraft(HandshakeId id);
   Handshake& contentOf(Draft& draft);
+  std::size_t& likelySite(Address returnAddress) {
+    return likelySites_[bits(returnAddress) / 4 % likelySites_.size()];
+  }
+  bool isSite(std::size_t index, Address returnAddress) const;
   std::size_t siteFor(Address returnAddress);
   std::size_t findSite(Address returnAddress);
   void addTally(Draft& draft);
@@ -118,6 +143,8 @@ private:
   Record record_;
   std::size_t keep_;
   std::uint64_t narrated_;
+  /// So many events go to `publish`.
+  std::uint64_t published_;
   Observer* observer_;
   Desk desk_;
   std::map<ThreadId, Desk> otherDesks_;

@@ -3,34 +3,35 @@
 #include "elision/runtime_model/internal/growth.h"
 #include "elision/runtime_model/prefetch.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace elision {
 
 Object* ObjectTable::allocate(std::uint32_t size) {
-  if (size > largestObject)
-    return nullptr;
-  const std::uint32_t granules = granulesFor(size);
-  if (!hasSpare(size)) {
-    if (Object* object = extend(granules))
-      return object;
-    if (!hasSpare(size))
-      return nullptr;
-  }
-  Object& object = records_[reusable_[granules].back()];
-  reusable_[granules].pop_back();
+  return hasSpare(size) ? takeSpare(size) : extend(size);
+}
+
+Object* ObjectTable::takeSpare(std::uint32_t size) {
+  Index& spare = spares_[granulesFor(size)];
+  Object& object = records_[spare];
+  spare = object.nextSpare;
   return &object;
 }
 
 /// If the heap is full, ends the quarantine instead.
-ELISION_RARE Object* ObjectTable::extend(std::uint32_t granules) {
+ELISION_RARE Object* ObjectTable::extend(std::uint32_t size) {
+  if (size > largestObject)
+    return nullptr;
+  const std::uint32_t granules = granulesFor(size);
   const std::size_t first = recordAt_.size();
   if ((first + granules) * granule > heap_.size) {
     for (const Index index : std::exchange(quarantine_, {}))
       makeReusable(index);
     oldest_ = 0;
-    return nullptr;
+    return hasSpare(size) ? takeSpare(size) : nullptr;
   }
+  spares_.resize(std::max<std::size_t>(spares_.size(), granules + 1), none);
   reserveIfHuge(records_, records_.size() + heap_.size / granule - first);
   recordAt_.resize(first + granules, static_cast<Index>(records_.size()));
   records_.push_back({.address = heap_.begin + first * granule, .size = granules * granule});
@@ -48,14 +49,16 @@ void ObjectTable::free(Object& object) {
   if (object.size == 0)
     return;
   const auto index = static_cast<Index>(&object - records_.data());
-  if (!freesIntoSpare()) {
-    quarantine_.push_back(index);
-    return;
-  }
+  if (!freesIntoSpare()) [[unlikely]]
+    return lengthenQuarantine(index);
   makeReusable(std::exchange(quarantine_[oldest_], index));
   oldest_ = (oldest_ + 1) % quarantineSize;
   // A steady loop goes through the records in order, and the next ones are in no cache.
   prefetchBeyond(&object);
+}
+
+ELISION_RARE void ObjectTable::lengthenQuarantine(Index index) {
+  quarantine_.push_back(index);
 }
 
 ELISION_RARE Object* ObjectTable::findAdopted(ObjectRef value) {
@@ -64,10 +67,7 @@ ELISION_RARE Object* ObjectTable::findAdopted(ObjectRef value) {
 }
 
 void ObjectTable::makeReusable(Index index) {
-  const std::uint32_t granules = records_[index].size / granule;
-  if (granules >= reusable_.size())
-    reusable_.resize(granules + 1);
-  reusable_[granules].push_back(index);
+  records_[index].nextSpare = std::exchange(spares_[records_[index].size / granule], index);
 }
 
 } // namespace elision

@@ -36,6 +36,8 @@ struct Object {
   std::uint32_t size = 0;
   Life life = Life::Freed;
   Traits traits;
+  /// The table's own: once the object has left the quarantine, the next spare record of its size.
+  std::uint32_t nextSpare = 0;
 };
 
 /// A pointer to an Object holds until the next object is added.
@@ -54,7 +56,8 @@ public:
   void free(Object& object);
 
   Object* find(ObjectRef value) {
-    return heap_.contains(addressOf(value)) ? findInHeap(value) : findAdopted(value);
+    Object* object = findInHeap(value);
+    return object != nullptr || heap_.contains(addressOf(value)) ? object : findAdopted(value);
   }
   Object* findInHeap(ObjectRef value) {
     Object* object = containing(addressOf(value));
@@ -68,8 +71,8 @@ public:
 
   /// Whether the next object of this size takes the place of a freed one.
   bool hasSpare(std::uint32_t size) const {
-    return size <= largestObject && granulesFor(size) < reusable_.size() &&
-           !reusable_[granulesFor(size)].empty();
+    return size <= largestObject && granulesFor(size) < spares_.size() &&
+           spares_[granulesFor(size)] != none;
   }
   /// Whether the next object to be freed pushes another out of the quarantine.
   bool freesIntoSpare() const { return quarantine_.size() == quarantineSize; }
@@ -79,12 +82,16 @@ public:
 
 private:
   using Index = std::uint32_t;
+  static constexpr Index none = ~Index{0};
 
   static std::uint32_t granulesFor(std::uint32_t size) {
     return size == 0 ? 1 : (size + granule - 1) / granule;
   }
-  Object* extend(std::uint32_t granules);
+  Object* takeSpare(std::uint32_t size);
+  Object* extend(std::uint32_t size);
+
   Object* findAdopted(ObjectRef value);
+  void lengthenQuarantine(Index index);
   void makeReusable(Index index);
 
   AddressRange heap_;
@@ -95,8 +102,8 @@ private:
   /// A ring, once it is full.
   std::vector<Index> quarantine_;
   std::size_t oldest_ = 0;
-  /// Those that have left the quarantine, by size in granules.
-  std::vector<std::vector<Index>> reusable_;
+  /// By size in granules, the last to have left the quarantine.
+  std::vector<Index> spares_;
 };
 
 } // namespace elision

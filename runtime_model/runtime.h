@@ -6,6 +6,7 @@
 //   handshake.cpp       what the three designs share; start here
 //   object_slot.cpp, flag.cpp, return_address.cpp
 //   bookkeeping.cpp     writes down what the designs decide
+//   short_way.cpp       counts a handshake that only repeats an earlier one
 //
 // A program's mistake is a result. It is written down, `halt()` says whether it ends the run, and
 // from then on every call here does nothing.
@@ -214,7 +215,13 @@ private:
   void recordEnd();
   void closeThread();
 
+  // short_way.cpp
+  const Object* plainObject(ObjectRef value);
+  bool repeatCheck(const Handshake& precedent);
+
   // handshake.cpp
+  Sequel offerInFull(Offer offer, ObjectRef value, Address returnAddress);
+  ObjectRef acceptInFull(Accept accept, ObjectRef value, Address returnAddress);
   bool tryToElide(Offering& offering);
   Sequel autorelease(Offering offering);
   void rootAutorelease(Offering offering);

@@ -24,6 +24,7 @@ bool areAlike(const Handshake& one, const Handshake& other) {
 
 HandshakeId Ledger::open(Offer offer, ObjectRef value, const Object* object,
                          Address returnAddress) {
+  draftRepeat();
   const HandshakeId id{++record_.traffic.handshakes};
   const std::uint64_t turn = ++desk_.turns;
   if (!desk_.drafts.empty())
@@ -54,10 +55,14 @@ ELISION_RARE void Ledger::countStale(ObjectRef offered) {
   }
 }
 
+bool Ledger::isSite(std::size_t index, Address returnAddress) const {
+  return index < sites_.size() && sites_[index].offerReturn == returnAddress &&
+         sites_[index].offerSite == site();
+}
+
 std::size_t Ledger::siteFor(Address returnAddress) {
-  std::size_t& likely = likelySites_[bits(returnAddress) / 4 % likelySites_.size()];
-  if (likely >= sites_.size() || sites_[likely].offerReturn != returnAddress ||
-      sites_[likely].offerSite != site())
+  std::size_t& likely = likelySite(returnAddress);
+  if (!isSite(likely, returnAddress))
     likely = findSite(returnAddress);
   return likely;
 }
@@ -70,6 +75,7 @@ ELISION_RARE std::size_t Ledger::findSite(Address returnAddress) {
 }
 
 Ledger::Draft* Ledger::findDraft(HandshakeId id) {
+  draftRepeat();
   for (std::size_t index = desk_.drafts.size(); index-- > 0;)
     if (desk_.drafts[index].id == id)
       return &desk_.drafts[index];
@@ -149,6 +155,7 @@ ELISION_RARE void Ledger::addTally(Draft& draft) {
 }
 
 void Ledger::closeThread() {
+  draftRepeat();
   while (!desk_.drafts.empty()) {
     Draft& last = desk_.drafts.back();
     if (last.isSettled)
@@ -160,7 +167,8 @@ void Ledger::closeThread() {
 
 bool Ledger::forgetHandshakes() {
   const auto isBusy = [](const Desk& desk) {
-    return !std::ranges::all_of(desk.drafts, &Draft::isSettled);
+    return desk.repeat.id != HandshakeId::None ||
+           !std::ranges::all_of(desk.drafts, &Draft::isSettled);
   };
   if (isBusy(desk_) ||
       std::ranges::any_of(otherDesks_, [&](const auto& other) { return isBusy(other.second); }))

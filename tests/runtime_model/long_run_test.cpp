@@ -1,4 +1,5 @@
-// A long run lists only its first handshakes. What it counts must be as if it listed them all.
+// A long run lists only its first handshakes, and takes the short way for those that repeat. What
+// it counts must be as if it had listed them all, which it does by the full rules alone.
 #include "elision/tests/runtime_model/model_fixture.h"
 
 #include <map>
@@ -7,51 +8,150 @@
 namespace elision::test {
 namespace {
 
-/// arm64 code that it shows: a marker, and then `nop`s.
-class ShowingGuest final : public ByteGuest {
+constexpr AddressRange heap{Address{0x1000000}, 1 << 24};
+constexpr AcceptAddresses acceptAddresses{Address{0x7000}, Address{0x7100}};
+constexpr Address thing{0x100};
+
+/// One marked call site, which a program may patch. On x86-64 a stub and its pointer follow.
+class SiteGuest final : public ByteGuest {
 public:
-  ShowingGuest() : ByteGuest({0xfd, 0x03, 0x1d, 0xaa}) {
-    for (int count = 0; count < 4; ++count)
-      bytes.insert(bytes.end(), {0x1f, 0x20, 0x03, 0xd5});
+  explicit SiteGuest(Target target)
+      : ByteGuest({0,    0,    0, 0, 8, 0, 0, 0, 0, 0,    0, 0, 0, 0, 0, 0,
+                   0xff, 0x25, 2, 0, 0, 0, 0, 0, 0, 0x70, 0, 0, 0, 0, 0, 0}),
+        marked(base + (target == Target::Thumb ? 1 : 0)) {
+    std::ranges::copy(markerFor(target, marked).bytes, bytes.begin());
     show(Part::Instructions, base, bytes);
   }
+
+  void flipMarker() { bytes[0] ^= 1; }
+  /// From one accept to the other.
+  void flipPointer() { bytes[25] ^= 1; }
+
+  const Address marked;
 };
 
-/// Calls a runtime at random, with no regard for the handshake, but never on a freed object.
+/// What a program may do otherwise than in its usual turn, where it makes an object, offers it,
+/// accepts it and releases it.
+enum class Upset : std::uint8_t {
+  Override,
+  Deallocating,
+  Nil,
+  OtherOffer,
+  OtherFunction,
+  OtherReturn,
+  PatchedMarker,
+  PatchedPointer,
+  OfferBefore,
+  OfferBetween,
+  PoolBetween,
+  ThreadBetween,
+  Forgetting,
+  NoAccept,
+  OtherAccept,
+  OtherAcceptSite,
+  OtherDistance,
+  OtherObject,
+  Count,
+};
+
+/// Calls a runtime as a loop does, upset now and then at random, but never on a freed object. It
+/// keeps moving on to a new site, since one failure ends the short way for a site.
 class RandomCalls {
 public:
-  RandomCalls(std::string_view release, std::size_t keep)
-      : runtime_({platformOf(Target::Arm64, release), heap, Model::pages, {}, keep}, guest_),
-        anchor_(make({})) {
+  RandomCalls(const Platform& platform, std::size_t keep)
+      : guest_(platform.target()),
+        runtime_({platform, heap, Model::pages, acceptAddresses, keep}, guest_),
+        anchor_(runtime_.allocate(thing, 16, {})), other_(runtime_.addThread(Address{0x9000})) {
     for (std::size_t count = 0; count < ObjectTable::quarantineSize; ++count)
-      runtime_.release(make({}));
+      runtime_.release(runtime_.allocate(thing, 16, {}));
+    runtime_.objects().find(anchor_)->retainCount = 1 << 20;
   }
 
-  /// Makes some calls, and returns the numbers that describe the runtime afterwards.
+  /// Makes one turn, and returns the numbers that describe the runtime afterwards.
   std::vector<std::uint64_t> step() {
-    const ObjectRef made = make({.customCounting = below(16) == 0});
-    if (below(8) == 0)
-      offer(Offer::RetainAutoreleaseReturnValue, anchor_);
-    if (below(8) > 0)
-      offer(below(8) > 0 ? Offer::AutoreleaseReturnValue : Offer::Autorelease, made);
-    if (below(8) == 0)
-      offer(Offer::RetainAutoreleaseReturnValue, anchor_);
-    runtime_.retain(anchor_);
-    if (below(8) > 0)
-      runtime_.accept(accepts.at(below(2) * below(3)), below(8) > 0 ? made : anchor_,
-                      Model::marked + (below(2) == 0 ? 8 : 4 * below(4)));
-    const Slot& slot = runtime_.slot();
-    const Object& object = *runtime_.objects().find(made);
-    if (object.life == Life::Live && (!slot.isFull() || slot.value != made))
-      runtime_.release(made);
+    if (random_() % 6 == 0) {
+      site_ = site_ + 16;
+      usualAccept_ = accepts.at(random_() % 2 * (random_() % 3));
+    }
+    upsets_ = 0;
+    while (random_() % 5 == 0)
+      upsets_ |= 1U << random_() % static_cast<unsigned>(Upset::Count);
+    const ObjectRef made = makeAndOffer();
+    interrupt();
+    if (!has(Upset::NoAccept))
+      accept(has(Upset::OtherObject) ? anchor_ : made);
+    return stateWith(made);
+  }
 
+  Runtime& runtime() { return runtime_; }
+
+private:
+  bool has(Upset upset) const { return (upsets_ >> static_cast<unsigned>(upset) & 1) != 0; }
+
+  ObjectRef makeAndOffer() {
+    if (has(Upset::OfferBefore))
+      offer(random_() % 2 == 0 ? Offer::RetainAutoreleaseReturnValue
+                               : Offer::AutoreleaseReturnValue,
+            anchor_, site_ + 4);
+    ObjectRef made = ObjectRef::Nil;
+    if (!has(Upset::Nil)) {
+      made = runtime_.allocate(thing + random_() % 2, 16, {.customCounting = has(Upset::Override)});
+      runtime_.rootRetain(made);
+      if (has(Upset::Deallocating))
+        runtime_.objects().find(made)->life = Life::Deallocating;
+    }
+    patch();
+    offer(has(Upset::OtherOffer) ? static_cast<Offer>(random_() % 6)
+                                 : Offer::AutoreleaseReturnValue,
+          made, site_);
+    patch();
+    return made;
+  }
+
+  void patch() {
+    if (has(Upset::PatchedMarker))
+      guest_.flipMarker();
+    if (has(Upset::PatchedPointer))
+      guest_.flipPointer();
+  }
+
+  void interrupt() {
+    if (has(Upset::OfferBetween))
+      offer(random_() % 2 == 0 ? Offer::RetainAutoreleaseReturnValue
+                               : Offer::AutoreleaseReturnValue,
+            anchor_, site_);
+    if (has(Upset::PoolBetween))
+      runtime_.popPool(runtime_.pushPool());
+    if (has(Upset::ThreadBetween)) {
+      runtime_.switchThread(runtime_.thread() == other_ ? ThreadId::Main : other_);
+      offer(Offer::AutoreleaseReturnValue, anchor_, site_);
+    }
+    // With a handshake open, it must refuse.
+    if (has(Upset::Forgetting) && runtime_.slot().isFull())
+      REQUIRE(!runtime_.forgetHandshakes());
+  }
+
+  void offer(Offer kind, ObjectRef value, Address site) {
+    const Address from = guest_.marked + (has(Upset::OtherReturn) ? 8 : 0);
+    runtime_.enter(site, Address{has(Upset::OtherFunction) ? 0x200U : 0x300U});
+    if (runtime_.offer(kind, value, from) == Sequel::SendAutorelease)
+      REQUIRE(runtime_.offer(Offer::AutoreleaseMessage, value, from) == Sequel::Return);
+  }
+
+  void accept(ObjectRef value) {
+    const Accept kind = has(Upset::OtherAccept) ? accepts.at(random_() % 3) : usualAccept_;
+    const auto distance = static_cast<std::uint64_t>(wantedDistance(usualAccept_));
+    runtime_.enter(site_ + (has(Upset::OtherAcceptSite) ? 12 : 8), Address{0x400});
+    runtime_.accept(kind, value, guest_.marked + distance + (has(Upset::OtherDistance) ? 4 : 0));
+  }
+
+  std::vector<std::uint64_t> stateWith(ObjectRef made) {
+    const Object* object = runtime_.objects().find(made);
     const Record& record = runtime_.ledger().record();
     const Traffic& traffic = record.traffic;
-    std::vector<std::uint64_t> state{bits(made),
-                                     object.retainCount,
-                                     static_cast<std::uint64_t>(object.life),
+    std::vector<std::uint64_t> state{object != nullptr ? object->retainCount : 0,
                                      runtime_.objects().find(anchor_)->retainCount,
-                                     static_cast<std::uint64_t>(slot.handshake),
+                                     static_cast<std::uint64_t>(runtime_.slot().handshake),
                                      runtime_.pool().entries().size(),
                                      traffic.retains,
                                      traffic.releases,
@@ -61,75 +161,92 @@ public:
     return state;
   }
 
-  Runtime& runtime() { return runtime_; }
-
-private:
-  static constexpr AddressRange heap{Address{0x1000000}, 1 << 24};
-
-  std::uint64_t below(unsigned bound) { return random_() % bound; }
-  ObjectRef make(Traits traits) { return runtime_.allocate(Address{0x100}, 16, traits); }
-  void offer(Offer kind, ObjectRef value) {
-    const Address from = below(4) > 0 ? Model::marked : Model::unmarked;
-    if (runtime_.offer(kind, value, from) == Sequel::SendAutorelease)
-      REQUIRE(runtime_.offer(Offer::AutoreleaseMessage, value, from) == Sequel::Return);
-  }
-
-  ShowingGuest guest_;
+  SiteGuest guest_;
   Runtime runtime_;
   ObjectRef anchor_;
+  ThreadId other_;
+  Address site_{0x10000};
+  Accept usualAccept_ = Accept::Retain;
+  unsigned upsets_ = 0;
   std::mt19937 random_{1};
 };
 
+/// What handshakes must share to be counted together.
+auto kindOf(const Handshake& each) {
+  return std::tuple(each.offerSite, each.offerReturn, each.offer, each.offerFunction, each.reason,
+                    each.accept, each.acceptSite, each.check ? each.check->pointee : Address::Null);
+}
+
+auto detailsOf(const Handshake& each) {
+  return std::tuple(each.object, each.value, each.cls, each.outcome, each.thread, each.acceptReturn,
+                    each.acceptedObject, each.settledSite, each.check.has_value());
+}
+
 TEST_CASE("a runtime that only counts does what one does that writes everything down") {
+  const Target target = GENERATE(Target::Arm64, Target::Arm64e, Target::Arm64_32, Target::Arm,
+                                 Target::Thumb, Target::X86_64, Target::I386);
   const std::string_view release = GENERATE("ios8", "ios14", "ios16");
+  CAPTURE(info(target).name, release);
+  const Platform platform = platformOf(target, release);
   constexpr std::size_t few = 100;
-  RandomCalls counting(release, few);
-  RandomCalls writing(release, std::size_t{1} << 20);
-  for (int step = 0; step < 3000; ++step) {
-    CAPTURE(release, step);
+  RandomCalls counting(platform, few);
+  RandomCalls writing(platform, std::size_t{1} << 20);
+  for (int step = 0; step < 10000; ++step) {
+    CAPTURE(step);
     REQUIRE(counting.step() == writing.step());
   }
   REQUIRE(!counting.runtime().halt());
   const Record counted = counting.runtime().finish();
   const Record written = writing.runtime().finish();
-  CHECK(counted.totals[Outcome::Elided] > 500);
+  CHECK((counted.totals[Outcome::Elided] > 5000) == platform.hasCallerCheck());
   CHECK(counted.totals[Outcome::Pooled] > 100);
-  using Kind = std::tuple<Address, Reason, std::optional<Accept>, Offer>;
-  const auto kindOf = [](const Handshake& each) {
-    return Kind(each.offerReturn, each.reason, each.accept, each.offer);
-  };
-  std::map<Kind, std::pair<std::size_t, std::uint64_t>> listed, tallied;
+  CHECK(counted.handshakes.size() == few);
+
+  // For each kind, the number of the first and how many there were.
+  std::map<decltype(kindOf({})), std::pair<std::size_t, std::uint64_t>> listed, tallied;
   for (std::size_t index = 0; index < written.handshakes.size(); ++index)
     ++listed.try_emplace(kindOf(written.handshakes[index]), index + 1, 0).first->second.second;
-  for (const Tally& tally : counted.tallies)
+  for (const Tally& tally : counted.tallies) {
     tallied[kindOf(tally.example)] = {static_cast<std::size_t>(tally.first), tally.count};
+    REQUIRE(detailsOf(tally.example) == detailsOf(*written.find(tally.first)));
+  }
   CHECK(tallied == listed);
   CHECK(counted.tallies.size() == listed.size());
-
-  REQUIRE(counted.handshakes.size() == few);
-  for (std::size_t index = 0; index < few; ++index) {
-    CHECK(counted.handshakes[index].reason == written.handshakes[index].reason);
-    CHECK(counted.handshakes[index].acceptReturn == written.handshakes[index].acceptReturn);
-    if (counted.handshakes[index].reason == Reason::Marker)
-      CHECK(counted.handshakes[index].check.has_value());
-  }
 }
 
 TEST_CASE("late in a long run, a use after free still has its history") {
-  RandomCalls calls("ios16", 0);
-  Runtime& runtime = calls.runtime();
-  const ObjectRef object = runtime.allocate(Address{0x100}, 16, {});
-  REQUIRE(runtime.offer(Offer::AutoreleaseReturnValue, object, Model::marked) == Sequel::Return);
-  runtime.accept(Accept::Retain, object, Model::marked + 8);
-  runtime.release(object);
-  REQUIRE(runtime.offer(Offer::AutoreleaseReturnValue, object, Model::marked) == Sequel::Return);
+  const bool isOffered = GENERATE(false, true);
+  SiteGuest guest(Target::Arm64);
+  Runtime runtime({platformOf(Target::Arm64, "ios16"), heap, Model::pages, {}, 0}, guest);
+  ObjectRef object{};
+  const auto offer = [&] {
+    return runtime.offer(Offer::AutoreleaseReturnValue, object, guest.marked);
+  };
+  const auto accept = [&] { runtime.accept(Accept::Retain, object, guest.marked + 8); };
+  for (int turn = 0; turn < 3000; ++turn) {
+    object = runtime.allocate(thing, 16, {});
+    REQUIRE(offer() == Sequel::Return);
+    accept();
+    runtime.release(object);
+  }
+  std::vector expected{EventKind::Allocated, EventKind::Taken, EventKind::Released,
+                       EventKind::Freed};
+  if (isOffered) {
+    REQUIRE(offer() == Sequel::Return);
+  } else {
+    // It dies between its offer and its accept.
+    object = runtime.allocate(thing, 16, {});
+    REQUIRE(offer() == Sequel::Return);
+    runtime.release(object);
+    accept();
+    expected = {EventKind::Allocated, EventKind::Released, EventKind::Freed, EventKind::Taken};
+  }
 
   const Problem problem = runtime.finish().problems.at(0);
   CHECK(problem.kind == ProblemKind::UseAfterFree);
   std::vector<EventKind> kinds;
   std::ranges::transform(problem.history, std::back_inserter(kinds), &Event::kind);
-  CHECK(kinds ==
-        std::vector{EventKind::Allocated, EventKind::Taken, EventKind::Released, EventKind::Freed});
+  CHECK(kinds == expected);
 }
 
 } // namespace

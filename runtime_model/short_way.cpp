@@ -1,0 +1,99 @@
+// The short way, for a handshake that repeats. Skip this file to learn the rules: it only saves
+// time.
+//
+// If the full rules have elided every handshake of a call site, the first is a precedent. One that
+// meets the same state, the same code and the same accept must end the same way, so it is counted
+// without being written down. Should anything else come between its offer and its accept, it gets
+// its draft after all, and the full rules go on from there.
+//
+// tests/runtime_model/long_run_test.cpp holds the two ways against each other.
+#include "elision/runtime_model/runtime.h"
+
+#include <utility>
+
+namespace elision {
+
+ELISION_HOT Sequel Runtime::offer(Offer offer, ObjectRef value, Address returnAddress) {
+  const bool isIdle =
+      !halt_ && !thread_.slot.isFull() && !thread_.unowned.isFull() && !thread_.blocked;
+  const Handshake* precedent = isIdle ? ledger_.precedentFor(offer, returnAddress) : nullptr;
+  const Object* object = precedent != nullptr ? plainObject(value) : nullptr;
+  if (object == nullptr || !repeatCheck(*precedent)) [[unlikely]]
+    return offerInFull(offer, value, returnAddress);
+  thread_.slot = {ledger_.openRepeat(*object, returnAddress), value, returnAddress};
+  return Sequel::Return;
+}
+
+const Object* Runtime::plainObject(ObjectRef value) {
+  const Object* object = objects_.findInHeap(value);
+  return object != nullptr && object->life == Life::Live && !object->traits.customCounting
+             ? object
+             : nullptr;
+}
+
+/// Whether the caller check goes as it did. A program may rewrite its code, or a stub's pointer.
+bool Runtime::repeatCheck(const Handshake& precedent) {
+  if (platform_.design() == Design::ReturnAddress)
+    return !precedent.check;
+  const CallerCheck check = checkCaller(platform_, guest_, precedent.offerReturn, acceptAddresses_);
+  if (!check.passed() || check.pointee != precedent.check->pointee)
+    return false;
+  ++ledger_.record().traffic.codeReads;
+  return true;
+}
+
+ELISION_HOT ObjectRef Runtime::accept(Accept accept, ObjectRef value, Address returnAddress) {
+  const bool keepsOffered = !halt_ && value == thread_.slot.value && accept != Accept::UnsafeClaim;
+  const Object* object = keepsOffered ? plainObject(value) : nullptr;
+  if (object == nullptr || !ledger_.settleRepeat(accept, *object, returnAddress)) [[unlikely]]
+    return acceptInFull(accept, value, returnAddress);
+  thread_.slot.handshake = HandshakeId::None;
+  return value;
+}
+
+const Handshake* Ledger::precedentFor(Offer offer, Address returnAddress) {
+  const std::size_t likely = likelySite(returnAddress);
+  if (offer != Offer::AutoreleaseReturnValue || narratesNext() || !desk_.drafts.empty() ||
+      !isSite(likely, returnAddress) || !sites_[likely].alwaysElides)
+    return nullptr;
+  const Handshake& first = sites_[likely].tallies.front().example;
+  return first.offer == offer && first.offerFunction == function() ? &first : nullptr;
+}
+
+HandshakeId Ledger::openRepeat(const Object& object, Address returnAddress) {
+  desk_.repeat = {HandshakeId{++record_.traffic.handshakes}, likelySite(returnAddress), object.id,
+                  objectAt(object.address), object.cls};
+  return desk_.repeat.id;
+}
+
+bool Ledger::settleRepeat(Accept accept, const Object& object, Address returnAddress) {
+  if (desk_.repeat.id == HandshakeId::None)
+    return false;
+  Tally& tally = sites_[desk_.repeat.site].tallies.front();
+  if (tally.example.accept != accept || tally.example.acceptSite != site() ||
+      tally.example.acceptReturn != returnAddress)
+    return false;
+  ++tally.count;
+  ++record_.totals[Outcome::Elided];
+  emit(EventKind::Taken, &object, std::exchange(desk_.repeat.id, HandshakeId::None));
+  return true;
+}
+
+void Ledger::draftRepeat() {
+  if (desk_.repeat.id == HandshakeId::None) [[likely]]
+    return;
+  const Repeat repeat = std::exchange(desk_.repeat, {});
+  const Handshake& precedent = sites_[repeat.site].tallies.front().example;
+  desk_.drafts.emplace_back(repeat.id, repeat.site, desk_.turns).unlisted = {
+      .object = repeat.object,
+      .value = repeat.value,
+      .offer = precedent.offer,
+      .offerSite = precedent.offerSite,
+      .offerFunction = precedent.offerFunction,
+      .offerReturn = precedent.offerReturn,
+      .check = precedent.check,
+      .thread = desk_.thread,
+      .cls = repeat.cls};
+}
+
+} // namespace elision
