@@ -66,6 +66,14 @@ std::vector<macho::Piece> sliceOf(const InputFile& file, Target target, std::str
   return pieces;
 }
 
+bool hasRivalSlices(const InputFile& file, Target target) {
+  std::set<std::size_t> slices;
+  for (const macho::Piece& piece : piecesOf(file))
+    if (piece.processor == macho::processorName(target))
+      slices.insert(piece.slice);
+  return slices.size() > 1;
+}
+
 std::vector<Unit> unitsOfSlice(const std::vector<macho::Piece>& pieces) {
   std::vector<Unit> units;
   std::vector<const macho::Piece*> others;
@@ -228,8 +236,14 @@ std::vector<Unit> binaryUnits(const InputFile& file, Target target) {
                                             info(target).name));
   std::vector<Unit> units = file.members.empty() ? unitsOfSlice(sliceOf(file, target, file.program))
                                                  : unitsOfBundle(file, target);
-  if (file.program.empty())
+  if (file.program.empty()) {
+    if (file.members.empty() && hasRivalSlices(file, target))
+      units.front().notes.push_back(
+          fmt::format("{} has more than one slice for {}. This is the first; lipo -thin gets you "
+                      "another.",
+                      file.path, info(target).name));
     return units;
+  }
   const auto program = std::ranges::find_if(units, [&](const Unit& unit) {
     return unit.path == file.program || unit.path.starts_with(file.program + "(");
   });

@@ -51,6 +51,11 @@ TEST_CASE("a named member picks between two slices for one target") {
   tool(lipo);
   CHECK(runPaths({all + "(armv7.o)"}, entering("say")).log == Words{"armv7"});
   CHECK(runPaths({all + "(armv7s.o)"}, entering("say")).log == Words{"armv7s"});
+  const Run unnamed = runPaths({all}, entering("say"));
+  CHECK(unnamed.log == Words{"armv7"});
+  CHECK(std::ranges::any_of(unnamed.notes, [](const std::string& note) {
+    return note.find("more than one slice") != std::string::npos;
+  }));
 }
 
 TEST_CASE("the target or the other files pick a slice of a universal file") {
