@@ -26,7 +26,7 @@ constexpr std::size_t mostVisited = 20'000;
 class FunctionSearch {
 public:
   FunctionSearch(const Program& program, Address code)
-      : program_(program), code_(code), start_(code - program.locate(code).offset) {}
+      : program_(program), code_(code), start_(program.startOf(code)) {}
 
   Address start() const { return start_; }
 
@@ -40,7 +40,7 @@ public:
         continue;
       std::vector<Address> ways = waysOn(*instruction);
       if (takesTables && instruction->flow == Flow::Jump && !instruction->destination &&
-          isInside(instruction->address))
+          program_.startOf(instruction->address) == start_)
         ways.insert(ways.end(), cases().begin(), cases().end());
       for (const Address next : ways) {
         if (next == avoided || !trail.try_emplace(next, instruction->address).second)
@@ -54,8 +54,6 @@ public:
   }
 
 private:
-  bool isInside(Address code) const { return code - program_.locate(code).offset == start_; }
-
   /// Where a switch's table may lead: to the code of the function that nothing else leads to.
   const std::vector<Address>& cases() {
     if (cases_)

@@ -50,6 +50,8 @@ public:
   // Addresses of code carry the Thumb bit.
 
   Location locate(Address code) const;
+  /// Where the function begins that holds it.
+  Address startOf(Address code) const;
   /// The function, stub or library function that starts exactly there. Empty if none does.
   std::string_view nameAt(Address code) const;
   /// The address that reports show for it.

@@ -79,6 +79,11 @@ std::string_view Program::nameAt(Address code) const {
                                       : parts_->functions.nameAt(code);
 }
 
+Address Program::startOf(Address code) const {
+  const Address address = withoutThumbBit(target_, code);
+  return code - static_cast<std::uint64_t>(address - extentOf(address).begin);
+}
+
 Location Program::locate(Address code) const {
   const Address address = withoutThumbBit(target_, code);
   const AddressRange extent = extentOf(address);

@@ -45,16 +45,6 @@ std::vector<std::string> caveatsOf(const Run& run) {
   return caveats;
 }
 
-std::string costSentence(const Cost& cost) {
-  std::string text =
-      fmt::format("{} of code, {} of stubs, {} executed, {}", counted(cost.textBytes, "byte"),
-                  grouped(cost.stubBytes), counted(cost.instructions, "instruction"),
-                  counted(cost.codeReads, "code read"));
-  if (cost.conformanceRecordsRead > 0)
-    text += ", " + counted(cost.conformanceRecordsRead, "conformance record") + " read";
-  return text;
-}
-
 } // namespace
 
 Json factsJson(const Run& run, Listings& listings) {
@@ -76,7 +66,7 @@ Json factsJson(const Run& run, Listings& listings) {
       {"problemCount", record.traffic.problems},
       {"problems", pageProblemsJson(run)},
       {"poolPage", Pool(run.platform, Address::Null).entriesPerPage()},
-      {"cost", costSentence(run.cost)},
+      {"cost", describeCost(run.cost)},
       {"caveats", caveatsOf(run)}};
 }
 

@@ -50,6 +50,8 @@ std::string quoteInstruction(const Run& run, Address code);
 std::string spellBytes(std::span<const std::uint8_t> bytes);
 /// "arm64, objc4-866 (iOS 16, macOS 13), return-address design"
 std::string describePlatform(const Run& run);
+/// "40 bytes of code, 12 of stubs, 16 instructions, 1 code read"
+std::string describeCost(const Cost& cost);
 /// "1 elided, 2 pooled"
 std::string describeTotals(const Totals& totals);
 

@@ -122,6 +122,15 @@ std::string describePlatform(const Run& run) {
                      platform.release().description(), name(platform.design()));
 }
 
+std::string describeCost(const Cost& cost) {
+  std::string text = fmt::format("{} of code, {} of stubs, {}, {}", counted(cost.textBytes, "byte"),
+                                 grouped(cost.stubBytes), counted(cost.instructions, "instruction"),
+                                 counted(cost.codeReads, "code read"));
+  if (cost.conformanceRecordsRead > 0)
+    text += ", " + counted(cost.conformanceRecordsRead, "conformance record") + " read";
+  return text;
+}
+
 std::string describeTotals(const Totals& totals) {
   std::vector<std::string> parts;
   for (std::size_t index = 0; index < totals.byOutcome.size(); ++index)

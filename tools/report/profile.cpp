@@ -66,14 +66,13 @@ std::optional<PoolAdvice> adviseOnPool(const Run& run, const CallSite& site,
                                        std::size_t handingBack) {
   const Program& program = *run.program;
   const PoolShare& share = *site.heaviest;
-  const auto startOf = [&](Address code) { return code - program.locate(code).offset; };
   const std::vector<Instruction> calls = callsOf(run, share);
   std::optional<Address> passedOver;
   std::set<Address> functions;
   for (std::size_t index = 0; index < calls.size(); ++index) {
     const Instruction& call = calls[index];
-    const Address function = startOf(call.address);
-    const bool holdsPush = share.push != Address::Null && startOf(share.push) == function;
+    const Address function = program.startOf(call.address);
+    const bool holdsPush = share.push != Address::Null && program.startOf(share.push) == function;
     std::optional<Address> loop = findLoop(program, call, share.push);
     if (loop)
       loop = firstInSource(program, *loop);

@@ -179,15 +179,6 @@ std::string poolText(const Run& run) {
   return pool.empty() ? "empty" : fmt::format("{}", fmt::join(entries, ", "));
 }
 
-std::string costText(const Cost& cost) {
-  std::string text = fmt::format("{} of code, {} of stubs, {}, {}", counted(cost.textBytes, "byte"),
-                                 grouped(cost.stubBytes), counted(cost.instructions, "instruction"),
-                                 counted(cost.codeReads, "code read"));
-  if (cost.conformanceRecordsRead > 0)
-    text += ", " + counted(cost.conformanceRecordsRead, "conformance record") + " read";
-  return text;
-}
-
 std::string indented(std::string_view lines) {
   std::string text = "  ";
   for (const char letter : printableLines(lines))
@@ -239,7 +230,7 @@ std::string summaryText(const Run& run, const Palette& palette) {
   text += labelled("pool", poolText(run));
   if (record.slot != ObjectId::None)
     text += labelled("slot", describeObject(run, record.slot));
-  text += labelled("cost", costText(run.cost));
+  text += labelled("cost", describeCost(run.cost));
   if (!run.standIns.empty())
     text += labelled("note", fmt::format("Stand-ins ran for: {}.",
                                          fmt::join(llvm::map_range(run.standIns, demangle), ", ")));
