@@ -48,6 +48,8 @@ public:
 
   /// Makes a host function, and returns its address.
   Address addFunction(std::string name, Handler handler);
+  /// Returns the address to call for a function that reads `Call::storedObject`.
+  Address addPrologue(Address body);
   /// Calls guest code, or a host function, and waits for its result.
   std::uint64_t invoke(Address function, std::span<const std::uint64_t> arguments);
   std::uint64_t invoke(Address function, std::initializer_list<std::uint64_t> arguments) {

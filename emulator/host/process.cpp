@@ -247,18 +247,20 @@ Run Process::result(const Ending& ending) {
 
 Address Process::addFunction(std::string name, Handler handler) {
   const Address function = functions_.add(std::move(name));
-  handlers_.resize(HostFunctions::indexOf(function));
   handlers_.push_back(std::make_unique<Handler>(std::move(handler)));
   return function;
 }
 
+ELISION_HOT void Process::enter(Address function) {
+  executor_.enterHost(function,
+                      [this](std::size_t index, Address address) { serve(index, address); });
+}
+
 void Process::serve(std::size_t index, Address function) {
   runtime_.enter(executor_.site(), function);
-  if (tracer_) [[unlikely]]
-    tracer_->call(function);
   try {
-    if (guesses_.steers()) [[unlikely]]
-      guesses_.serve(function, *handlers_[index]);
+    if (tracer_ || guesses_.steers()) [[unlikely]]
+      serveWatched(index, function);
     else
       (*handlers_[index])(call_);
   } catch (const Stop& stop) {
@@ -266,6 +268,15 @@ void Process::serve(std::size_t index, Address function) {
       throw;
   }
   call_.checkHalt();
+}
+
+ELISION_RARE void Process::serveWatched(std::size_t index, Address function) {
+  if (tracer_)
+    tracer_->call(function);
+  if (guesses_.steers())
+    guesses_.serve(function, *handlers_[index]);
+  else
+    (*handlers_[index])(call_);
 }
 
 void Process::poll() {

@@ -58,6 +58,7 @@ public:
   Guesses& guesses() { return guesses_; }
   Scheduler& scheduler() { return scheduler_; }
   Address addFunction(std::string name, Handler handler);
+  Address addPrologue(Address body) { return functions_.addPrologue(body); }
   void log(std::string text);
 
 private:
@@ -73,6 +74,7 @@ private:
     executor_.addCallers(returns, most);
   }
 
+  void enter(Address function) override;
   void serve(std::size_t index, Address function) override;
   bool supply(AddressRange access) override { return guesses_.supply(access); }
   std::optional<Address> redirect(Address destination) override {
@@ -86,6 +88,7 @@ private:
 
   Process(std::shared_ptr<Program> program, const RunOptions& options, Target target);
   RuntimeSetup runtimeSetup(const Platform& platform);
+  void serveWatched(std::size_t index, Address function);
   void load();
   void adoptSdk();
   void mapImages();

@@ -18,7 +18,7 @@ void Executor::addCallers(std::vector<Address>& returns, std::size_t most) const
   if (returns.back() == function_)
     returns.push_back(frame_.returnAddress());
   while (returns.size() < most) {
-    if (returns.back() == returned_ && waiting > 0) {
+    if (returns.back() == HostFunctions::returned && waiting > 0) {
       // A further thread began in the host, with the registers that another had left.
       if (waiting == 1 && thread_->body)
         return;

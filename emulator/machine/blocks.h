@@ -51,7 +51,7 @@ public:
 
 private:
   static constexpr std::size_t recentCount = 4096;
-  static std::size_t recentIndex(Address address) { return bits(address) / 2 % recentCount; }
+  static std::size_t recentIndex(Address address) { return bits(address) % (2 * recentCount) / 2; }
 
   const Cpu& cpu_;
   const Program& program_;

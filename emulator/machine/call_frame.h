@@ -5,6 +5,7 @@
 // function that must go elsewhere arranges for its own return instruction to lead there.
 #pragma once
 
+#include "elision/emulator/base/bytes.h"
 #include "elision/emulator/machine/cpu.h"
 
 namespace elision {
@@ -52,11 +53,19 @@ public:
   void result(std::uint64_t value) { cpu_.set(convention_.result, value & wordMask_); }
   void result(ObjectRef value) { result(bits(value)); }
   void result(Address value) { result(bits(value)); }
-  /// For a function that returns its first argument: often that is in place already.
+
+  // For a function with a prologue, which has made its first argument the result. Read the first
+  // two before any guest code runs.
+
+  ObjectRef storedObject() const { return ObjectRef{load<std::uint64_t>(mailbox_, 0) & wordMask_}; }
+  Address storedReturnAddress() const { return Address{load<std::uint64_t>(mailbox_, 8)}; }
   void resultUnlessInPlace(ObjectRef value) {
-    if (!resultIsInPlace_)
+    if (hasCalledBack_)
       result(value);
   }
+  /// Does the work of a prologue that has not run.
+  void actAsPrologue();
+
   void resultWide(std::uint64_t value);
   void resultReal(double value);
   void resultSingle(float value);
@@ -96,8 +105,8 @@ private:
   Memory& memory_;
   std::size_t registerCount_;
   std::uint64_t wordMask_;
-  /// The result's register is the first argument's, and no guest code has run during any call.
-  bool resultIsInPlace_;
+  Bytes mailbox_;
+  bool hasCalledBack_ = false;
 };
 
 /// Reads arguments of any kinds in order. It copies the registers, so guest code may run meanwhile.

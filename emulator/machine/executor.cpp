@@ -23,12 +23,11 @@ bool isFetch(uc_mem_type access) {
 Executor::Executor(Host& host, Cpu& cpu, CallFrame& frame, const Program& program,
                    HostFunctions& functions, std::uint64_t maxSteps)
     : host_(host), cpu_(cpu), frame_(frame), program_(program), functions_(functions),
-      blocks_(cpu, program), maxSteps_(maxSteps), scheduler_(functions.add("the scheduler")),
-      returned_(functions.add("the runtime")) {}
+      blocks_(cpu, program), maxSteps_(maxSteps) {}
 
 void Executor::watch(AddressRange range, Watcher watcher) {
-  cpu_.hook(UC_HOOK_CODE, onInstruction, &watches_.emplace_back(Watch{this, std::move(watcher)}),
-            range);
+  cpu_.hook(UC_HOOK_CODE, onInstruction,
+            &watches_.emplace_back(Watch{this, std::move(watcher), range}), range);
 }
 
 void Executor::watchBoundary(Address address, Watcher watcher) {
@@ -45,11 +44,20 @@ void Executor::watchForFaults(AddressRange range) {
 }
 
 void Executor::mapAndWatch(const Memory::Region& region, Watcher watcher) {
-  cpu_.mapThrough(region.range, onLoad, onStore,
-                  &watches_.emplace_back(Watch{this, std::move(watcher), &region}));
+  cpu_.mapThrough(
+      region.range, onLoad, onStore,
+      &watches_.emplace_back(Watch{this, std::move(watcher), region.range, region.bytes.data()}));
 }
 
 void Executor::installHooks() {
+  // Whoever watches would see a prologue at work. And before Unicorn 2.1, its stores are dear.
+  const auto seesPrologues = [](const Watch& each) {
+    return each.range.contains(HostFunctions::prologues.begin);
+  };
+  if (ELISION_HAS_VIRTUAL_TLB && !blockWatcher_ && std::ranges::none_of(watches_, seesPrologues)) {
+    functions_.writePrologues();
+    firstServed_ = HostFunctions::prologues.end();
+  }
   cpu_.hook(UC_HOOK_BLOCK, blockWatcher_ ? onWatchedBlock : onBlock, this);
   cpu_.hookGaps(UC_HOOK_MEM_INVALID, onBadAccess, this);
   cpu_.hook(UC_HOOK_INTR, onInterrupt, this);
@@ -70,7 +78,7 @@ Ending Executor::run(Address start) {
       guarded([&] { next = host_.redirect(badAccess_->address).value_or(Address::Null); });
     if (!ending_ && interrupted_) {
       // Either a thread's turn has just ended, or it has got its next.
-      next = scheduler_;
+      next = HostFunctions::scheduler;
       if (interrupted_->registers) {
         cpu_.restore(interrupted_->registers);
         next = interrupted_->code;
@@ -91,27 +99,25 @@ Ending Executor::run(Address start) {
 void Executor::onBlock(uc_engine*, std::uint64_t start, std::uint32_t size, void* context) {
   Executor& self = *static_cast<Executor*>(context);
   const Address address{start};
-  if (layout::hostFunctions.contains(address))
-    self.enterHost(address);
-  else if (const Block* block = self.blocks_.recall(address, size);
-           block != nullptr && self.budget_ >= block->instructions) [[likely]]
-    self.count(*block);
-  else
-    self.enterBlock(address, size);
+  if (const Block* block = self.blocks_.recall(address, size)) [[likely]] {
+    if ((self.budget_ -= block->instructions) < 0) [[unlikely]]
+      return self.enterBlock(address, size, block->instructions);
+    self.noteLatest(*block);
+  } else if (!layout::hostFunctions.contains(address)) {
+    self.enterBlock(address, size, 0);
+  } else if (address >= self.firstServed_) {
+    self.host_.enter(address);
+  }
 }
 
-void Executor::count(const Block& block) {
-  if (block.last != Address::Null)
-    latest_ = &block;
-  budget_ -= block.instructions;
-}
-
-ELISION_RARE void Executor::enterBlock(Address address, std::uint32_t size) {
+ELISION_RARE void Executor::enterBlock(Address address, std::uint32_t size, std::uint32_t refund) {
+  budget_ += refund;
   if (turnIsOver_)
     return interrupt(address);
   guarded([&] {
     const Block& block = blocks_.study(address, size);
-    count(block);
+    noteLatest(block);
+    budget_ -= block.instructions;
     if (block.misrun != Address::Null)
       return refuseMisrun(block.misrun);
     if (budget_ < 0)
@@ -121,42 +127,27 @@ ELISION_RARE void Executor::enterBlock(Address address, std::uint32_t size) {
 
 void Executor::refuseMisrun(Address code) {
   const Instruction instruction = *program_.decode(code);
-  end({Status::Fault,
-       fmt::format(
+  end({.status = Status::Fault,
+       .cause = fmt::format(
            "`{}` belongs to {}, which the emulated processor would carry out wrongly; build "
            "without it, as for x86_64 and not x86_64h",
            instruction.text, isaOf(program_.target()).misruns(instruction.bytes)),
-       code});
-}
-
-ELISION_IN_FULL void Executor::enterHost(Address function) {
-  if (ending_ || function < HostFunctions::first) [[unlikely]]
-    return;
-  if (turnIsOver_) [[unlikely]]
-    return interrupt(function);
-  guarded([&] {
-    charge(1);
-    if (thread_ == nullptr)
-      return dispatch(function);
-    pending_ = function;
-    resumeThread();
-  });
+       .site = code,
+       .isUnsupported = true});
 }
 
 void Executor::dispatch(Address function) {
-  function_ = function;
-  // The executor's own two come before the host's.
-  if (function > returned_ && functions_.beginsAt(function)) [[likely]]
-    host_.serve(HostFunctions::indexOf(function), function);
-  else
-    serveOwn(function);
-  function_ = Address::Null;
+  dispatch(function, [this](std::size_t index, Address address) { host_.serve(index, address); });
 }
 
 ELISION_RARE void Executor::serveOwn(Address function) {
-  if (function == returned_)
+  if (const Address body = functions_.bodyOf(function); body != function) {
+    frame_.actAsPrologue();
+    return dispatch(body);
+  }
+  if (function == HostFunctions::returned)
     fault("jumped to where a call from the runtime returns, with none under way");
-  if (function != scheduler_)
+  if (function != HostFunctions::scheduler)
     fault(noCodeAt(function));
   sitOutTurn();
 }
@@ -195,7 +186,7 @@ void Executor::onWatchedBlock(uc_engine* engine, std::uint64_t start, std::uint3
                               void* context) {
   Executor& self = *static_cast<Executor*>(context);
   if (const Address address{start};
-      address < HostFunctions::jumpGlue || address >= HostFunctions::first)
+      address < HostFunctions::jumpGlue || address >= HostFunctions::prologues.begin)
     self.guarded([&] { self.blockWatcher_(address); });
   if (!self.ending_)
     onBlock(engine, start, size, context);
@@ -222,17 +213,17 @@ bool Executor::onBadAccess(uc_engine*, uc_mem_type access, std::uint64_t address
 
 std::uint64_t Executor::onLoad(uc_engine*, std::uint64_t offset, unsigned size, void* context) {
   const Watch& watch = *static_cast<const Watch*>(context);
-  watch.executor->guarded([&] { watch.watcher(watch.region->range.begin + offset); });
+  watch.executor->guarded([&] { watch.watcher(watch.range.begin + offset); });
   std::uint64_t value = 0;
-  std::memcpy(&value, watch.region->bytes.data() + offset, size);
+  std::memcpy(&value, watch.bytes + offset, size);
   return value;
 }
 
 void Executor::onStore(uc_engine*, std::uint64_t offset, unsigned size, std::uint64_t value,
                        void* context) {
   const Watch& watch = *static_cast<const Watch*>(context);
-  watch.executor->guarded([&] { watch.watcher(watch.region->range.begin + offset); });
-  std::memcpy(watch.region->bytes.data() + offset, &value, size);
+  watch.executor->guarded([&] { watch.watcher(watch.range.begin + offset); });
+  std::memcpy(watch.bytes + offset, &value, size);
 }
 
 void Executor::onInterrupt(uc_engine*, std::uint32_t, void* context) {

@@ -26,6 +26,8 @@ struct Ending {
   bool left = false;
   /// The fault lies somewhere in this block. A run that watches the block tells where.
   std::optional<AddressRange> unwatchedBlock;
+  /// The fault is ours: the emulated processor would get the instruction wrong.
+  bool isUnsupported = false;
 };
 
 /// What the executor asks of the layer that it serves. Each may throw a Stop.
@@ -33,6 +35,9 @@ class Host {
 public:
   virtual ~Host() = default;
 
+  /// The processor has reached the area of host functions. Calls `Executor::enterHost` with a
+  /// direct way to `serve`, so that the two can become one function.
+  virtual void enter(Address function) = 0;
   /// Does the work of the host function with that index and address.
   virtual void serve(std::size_t index, Address function) = 0;
   /// Maps memory that the program has used and does not have. False if that is a fault.
@@ -78,6 +83,20 @@ public:
 
   // During a run.
 
+  /// For `Host::enter`.
+  void enterHost(Address function, auto serve) {
+    if (ending_) [[unlikely]]
+      return;
+    if (turnIsOver_) [[unlikely]]
+      return interrupt(function);
+    guarded([&] {
+      charge(1);
+      if (thread_ == nullptr)
+        return dispatch(function, serve);
+      pending_ = function;
+      resumeThread();
+    });
+  }
   /// Calls guest code, or a host function, and waits for its result.
   std::uint64_t call(Address function, std::span<const std::uint64_t> arguments);
   /// Does the work of another host function as part of this one, with the same return address.
@@ -127,7 +146,9 @@ private:
   struct Watch {
     Executor* executor;
     Watcher watcher;
-    const Memory::Region* region = nullptr;
+    AddressRange range;
+    /// Of a region.
+    std::uint8_t* bytes = nullptr;
   };
   /// Where a thread was when its turn ended.
   struct Interrupted {
@@ -164,10 +185,20 @@ private:
   void endByException();
 
   void installHooks();
-  void count(const Block& block);
-  void enterBlock(Address address, std::uint32_t size);
+  void noteLatest(const Block& block) {
+    if (block.last != Address::Null)
+      latest_ = &block;
+  }
+  void enterBlock(Address address, std::uint32_t size, std::uint32_t refund);
   void refuseMisrun(Address code);
-  void enterHost(Address function);
+  void dispatch(Address function, auto serve) {
+    function_ = function;
+    if (functions_.beginsAt(function)) [[likely]]
+      serve(HostFunctions::indexOf(function), function);
+    else
+      serveOwn(function);
+    function_ = Address::Null;
+  }
   void dispatch(Address function);
   void serveOwn(Address function);
   Thread& makeThread(std::size_t fiberSize);
@@ -186,11 +217,13 @@ private:
   Cpu& cpu_;
   CallFrame& frame_;
   const Program& program_;
-  const HostFunctions& functions_;
+  HostFunctions& functions_;
   BlockTable blocks_;
   Watcher blockWatcher_;
   std::deque<Watch> watches_;
   bool isHooked_ = false;
+  /// Below lies guest code: the glue, and the prologues once they are written.
+  Address firstServed_ = HostFunctions::prologues.begin;
 
   /// Steps until the next checkpoint, and all that have been allowed so far.
   std::int64_t budget_ = 0;
@@ -212,10 +245,6 @@ private:
   std::uint64_t turnStart_ = 0;
   bool turnIsOver_ = false;
   std::optional<Interrupted> interrupted_;
-  /// Where a thread waits while others have their turn.
-  Address scheduler_;
-  /// Where guest code returns to when the host has called it.
-  Address returned_;
   /// The host function that the fiber is to serve.
   Address pending_{};
   bool cancelled_ = false;

@@ -66,15 +66,15 @@ std::uint64_t Executor::call(Address function, std::span<const std::uint64_t> ar
   std::vector<Address>& waitingReturns = thread_->waitingReturns;
   const std::size_t waiting = waitingReturns.size();
   waitingReturns.push_back(frame_.returnAddress());
-  const CallFrame::Saved saved = frame_.prepareCall(arguments, returned_);
+  const CallFrame::Saved saved = frame_.prepareCall(arguments, HostFunctions::returned);
   // A host function needs no processor, unless it ends in a tail call.
-  if (functions_.beginsAt(function))
+  if (functions_.beginsAt(functions_.bodyOf(function)))
     serveInPlace(function);
   else
     frame_.tailCall(function);
-  if (frame_.returnAddress() != returned_) {
+  if (frame_.returnAddress() != HostFunctions::returned) {
     // Lets the guest run, and serves its calls, until it returns here.
-    for (fiber.yield(); !cancelled_ && pending_ != returned_; fiber.yield())
+    for (fiber.yield(); !cancelled_ && pending_ != HostFunctions::returned; fiber.yield())
       dispatch(pending_);
     if (cancelled_)
       throw Cancelled{};
@@ -115,7 +115,8 @@ void Executor::beginTurn() {
 /// stopped before `code` and started again at the scheduler, which is a host function.
 ELISION_RARE void Executor::interrupt(Address code) {
   beginTurn();
-  interrupted_ = {code + cpu_.thumbBit()};
+  // Another thread will overwrite what a prologue has stored, so that runs again.
+  interrupted_ = {functions_.prologueOf(code) + cpu_.thumbBit()};
   cpu_.stop();
 }
 

@@ -132,6 +132,7 @@ std::string loopText(Target target, std::uint32_t turns) {
 void runWithEmptyHooks(const Unit& unit) {
   const Isa& isa = isaOf(unit.target);
   Memory memory(info(unit.target).pointerSize);
+  memory.map(layout::library);
   memory.map(layout::stack);
   HostFunctions functions(isa, memory);
   BareImports imports(functions);

@@ -48,7 +48,7 @@ Classes::Classes(Services& services) : services_(services) {
 Address Classes::reserve(std::uint64_t size) {
   constexpr std::uint64_t alignment = 16;
   const Address start = next_;
-  if (size >= static_cast<std::uint64_t>(layout::library.end() - start))
+  if (size >= static_cast<std::uint64_t>(layout::mailbox - start))
     reachLimit("classes and selectors need more than 16 MiB");
   next_ = start + (size + alignment - 1) / alignment * alignment;
   return start;
@@ -236,9 +236,12 @@ ELISION_RARE Habits Classes::study(Class& cls) {
 }
 
 const Habits& Classes::habitsOf(Class& cls) {
+  return cls.generation == generation_ && cls.habits ? *cls.habits : learnHabits(cls);
+}
+
+ELISION_RARE const Habits& Classes::learnHabits(Class& cls) {
   refresh(cls);
-  if (!cls.habits)
-    cls.habits = study(cls);
+  cls.habits = study(cls);
   return *cls.habits;
 }
 
@@ -278,7 +281,7 @@ ELISION_RARE void Classes::construct(ObjectRef object, Class& cls) {
 }
 
 ELISION_HOT ObjectRef Classes::instantiate(Class& asked, std::uint32_t extraBytes) {
-  Class& cls = concrete(asked);
+  Class& cls = asked.concrete != nullptr ? *asked.concrete : concrete(asked);
   const Habits habits = habitsOf(cls);
   const std::uint32_t size = std::max(cls.instanceSize + extraBytes, ObjectTable::granule);
   const ObjectRef object = services_.runtime().allocate(cls.address, size, habits.traits);
@@ -286,9 +289,11 @@ ELISION_HOT ObjectRef Classes::instantiate(Class& asked, std::uint32_t extraByte
   services_.charge(cost::object + size / cost::bytesPerStep);
   Memory& memory = services_.memory();
   std::uint8_t* bytes = memory.bytes(addressOf(object), size);
-  std::memset(bytes, 0, llvm::alignTo(size, ObjectTable::granule));
   // A pointer of four bytes has zeros after it.
-  std::memcpy(bytes, &cls.address, sizeof cls.address);
+  const Address head[] = {cls.address, Address::Null};
+  std::memcpy(bytes, head, sizeof head);
+  if (size > sizeof head)
+    std::memset(bytes + sizeof head, 0, llvm::alignTo(size, ObjectTable::granule) - sizeof head);
   if (habits.constructs)
     construct(object, cls);
   return object;

@@ -162,6 +162,7 @@ public:
 
 private:
   void refresh(Class& cls) const;
+  const Habits& learnHabits(Class& cls);
   Habits study(Class& cls);
   void adjustTraits(Object& object, Class& cls);
   void construct(ObjectRef object, Class& cls);

@@ -14,8 +14,8 @@ ELISION_RARE void sendAutorelease(Call& call, ObjectRef object) {
 
 template <Offer kind>
 ELISION_HOT void serveOffer(Call& call) {
-  const ObjectRef object = call.object(0);
-  if (call.runtime().offer(kind, object, call.returnAddress()) == Sequel::Return) [[likely]]
+  const ObjectRef object = call.storedObject();
+  if (call.runtime().offer(kind, object, call.storedReturnAddress()) == Sequel::Return) [[likely]]
     call.resultUnlessInPlace(object);
   else
     sendAutorelease(call, object);
@@ -23,17 +23,18 @@ ELISION_HOT void serveOffer(Call& call) {
 
 template <Accept kind>
 ELISION_HOT void serveAccept(Call& call) {
-  call.resultUnlessInPlace(call.runtime().accept(kind, call.object(0), call.returnAddress()));
+  call.resultUnlessInPlace(
+      call.runtime().accept(kind, call.storedObject(), call.storedReturnAddress()));
 }
 
 template <Offer kind>
-constexpr LibraryRow offerRow{name(kind), serveOffer<kind>};
+constexpr LibraryRow offerRow{name(kind), serveOffer<kind>, true};
 
 template <Accept kind>
-constexpr LibraryRow acceptRow{name(kind), serveAccept<kind>};
+constexpr LibraryRow acceptRow{name(kind), serveAccept<kind>, true};
 
 ELISION_HOT void serveRetain(Call& call) {
-  call.resultUnlessInPlace(call.runtime().retain(call.object(0)));
+  call.result(call.runtime().retain(call.object(0)));
 }
 
 ELISION_HOT void serveRelease(Call& call) {
