@@ -45,6 +45,21 @@ void timeEndlessLoops() {
            "at most 5");
 }
 
+/// These meet another limit than that of steps, so they cannot be scaled down.
+void timeFillingLoops() {
+  const auto endless = [](std::string_view turn) {
+    return sourceRun(fmt::format("for (;;) {{ {} }}", turn), Status::Limit, RunOptions{}.maxSteps);
+  };
+  constexpr std::pair<std::string_view, std::string_view> loops[] = {
+      {"the pool", "__autoreleasing id object = [NSObject new];"},
+      {"the heap", "(void)(__bridge_retained void *)[NSObject new];"},
+      {"an array", "static id all; [all = all ?: [NSMutableArray new] addObject:[NSObject new]];"}};
+  const Work spin = endless("");
+  for (const auto& [what, turn] : loops)
+    report(fmt::format("filling {}", what), "a bare spin", timeInTurns(2, endless(turn), spin),
+           "at most 5");
+}
+
 void timeWalks() {
   struct Walk {
     std::string_view what, make, fill, visit;
@@ -73,6 +88,7 @@ void timeWalks() {
 
 void timeLibrary() {
   timeEndlessLoops();
+  timeFillingLoops();
   timeWalks();
 }
 
