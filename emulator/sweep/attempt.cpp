@@ -24,7 +24,7 @@ private:
   void one(Value& value) {
     if constexpr (std::is_same_v<Value, Attempt>) {
       Findings& findings = value.findings;
-      (*this)(value.status, value.explanation, value.meetings, value.problems,
+      (*this)(value.status, value.explanation, value.isUnsupported, value.meetings, value.problems,
               value.guessedProblems, findings.missedGoals, findings.wasForced,
               findings.endIsGuessed, findings.neverReturns, findings.openCall);
     } else if constexpr (std::is_same_v<Value, Mishap>) {
@@ -108,6 +108,7 @@ Attempt summarise(Process& process, const Ending& ending, std::uint64_t launchHa
   }
   if (ending.status == Status::Fault || ending.status == Status::Limit)
     attempt.explanation = options.explainInterruption(run);
+  attempt.isUnsupported = ending.isUnsupported;
   return attempt;
 }
 

@@ -14,6 +14,8 @@ namespace elision::sweep {
 struct Attempt {
   Status status = Status::Fault;
   std::string explanation;
+  /// It ended at an instruction that the emulated processor would get wrong.
+  bool isUnsupported = false;
   Findings findings;
   std::vector<Meeting> meetings;
   std::vector<Mishap> problems;

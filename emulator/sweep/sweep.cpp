@@ -91,6 +91,7 @@ private:
     if (!isSettled && !(isGuessed && hasReturned_)) {
       function_.status = attempt.status;
       function_.statusIsGuessed = isGuessed;
+      function_.isUnsupported = attempt.isUnsupported;
       function_.neverReturns = attempt.findings.neverReturns;
       function_.explanation = returned ? "" : attempt.explanation;
     }

@@ -63,6 +63,8 @@ struct SweptFunction {
   std::string explanation;
   /// That status depends on an invented value, and so is not the program's doing.
   bool statusIsGuessed = false;
+  /// It met an instruction that the emulated processor would get wrong.
+  bool isUnsupported = false;
   /// It faulted, and every way through it ends in a trap or a throw.
   bool neverReturns = false;
   /// The program's own.

@@ -94,7 +94,8 @@ Json sweptFunctionJson(const SweepReport& report, const SweptFunction& function)
                        ? Json()
                        : Json{{"explanation", function.explanation},
                               {"guessed", function.statusIsGuessed},
-                              {"never_returns", function.neverReturns}}},
+                              {"never_returns", function.neverReturns},
+                              {"unsupported", function.isUnsupported}}},
           {"problems", mishapsJson(function.problems)},
           {"guessed", mishapsJson(function.guessed)},
           {"totals", totalsAsJson(function.totals())},
@@ -166,13 +167,16 @@ std::string share(std::size_t part, std::size_t whole, std::string_view noun) {
 std::string sweepAsText(const SweepReport& report, const Palette& palette) {
   Causes own;
   Causes guessed;
+  Causes unsupported;
   addMeetings(report, own);
   for (const SweptFunction& function : report.functions) {
     const std::string title =
         fmt::format("{} ({})", function.name, sweptPlace(report, function.file, function.address));
     for (const Mishap& problem : function.problems)
       own.add(problem.kind, title + ": " + problem.explanation);
-    if (function.neverReturns)
+    if (function.isUnsupported)
+      unsupported.add("did not return", title + ": " + function.explanation);
+    else if (function.neverReturns)
       own.add("can only trap or throw", title);
     else if (function.statusIsGuessed)
       guessed.add("did not return", title + ": " + function.explanation);
@@ -189,6 +193,7 @@ std::string sweepAsText(const SweepReport& report, const Palette& palette) {
       own.text("What the program did", Tone::Warning, palette) +
       guessed.text("Where the guesses fell short, which is no fault of the program's", Tone::Faint,
                    palette) +
+      unsupported.text("What elision cannot run", Tone::Faint, palette) +
       palette(Tone::Strong, "Result: " + describeTotals(report.totals())) +
       (counts.withProblems == 0
            ? ""

@@ -276,6 +276,17 @@ _count: .long 0
   CHECK_THAT(elision({"sweep", path, "--only", "nul"}).err, Contains("no function's name matches"));
 }
 
+TEST_CASE("a stop at AVX is not put down to the program") {
+  const Scratch scratch;
+  const std::string path = scratch.write(
+      "avx.s", "_wide: vxorps %ymm0, %ymm0, %ymm0\nretq\n_null: movq 0, %rax\nretq\n");
+  const json report = json::parse(elision({"sweep", path, "--json"}).out);
+  CHECK(rowOf(report, "wide")["stop"]["unsupported"] == true);
+  CHECK(rowOf(report, "null")["stop"]["unsupported"] == false);
+  CHECK(std::regex_search(elision({"sweep", path}).out,
+                          std::regex("program did[^]*null[^]*elision cannot run[^]*wide")));
+}
+
 TEST_CASE("an initialiser that does not return is left out of a sweep") {
   const Scratch scratch;
   const Finished swept = elision({"sweep", "--only", "get", "--json", scratch.write("init.m", R"(
