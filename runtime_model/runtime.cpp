@@ -15,9 +15,9 @@ constexpr Address mainThreadIdentity{0x3e0000};
 } // namespace
 
 Runtime::Runtime(const RuntimeSetup& setup, Guest& guest)
-    : platform_(setup.platform), acceptAddresses_(setup.acceptAddresses), room_(setup.room),
-      guest_(guest), objects_(setup.heap), ledger_(setup.keep, setup.observer),
-      profiler_(std::make_unique<Profiler>()),
+    : platform_(setup.platform), acceptAddresses_(setup.acceptAddresses),
+      codeIsFixed_(setup.codeIsFixed), room_(setup.room), guest_(guest), objects_(setup.heap),
+      ledger_(setup.keep, setup.observer), profiler_(std::make_unique<Profiler>()),
       thread_{ThreadId::Main, mainThreadIdentity, Pool(setup.platform, setup.poolPages)} {}
 
 Runtime::Runtime(Runtime&&) noexcept = default;

@@ -33,6 +33,9 @@ struct RuntimeSetup {
   Observer* observer = nullptr;
   /// The most live objects, and the most entries in all pools together.
   std::size_t room = std::size_t{1} << 24;
+  /// The guest cannot write to its instructions, so a marker that has passed need not be read
+  /// again.
+  bool codeIsFixed = false;
 };
 
 struct Halt {
@@ -259,6 +262,7 @@ private:
 
   Platform platform_;
   AcceptAddresses acceptAddresses_;
+  bool codeIsFixed_;
   std::size_t room_;
   Guest& guest_;
   ObjectTable objects_;

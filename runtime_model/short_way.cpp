@@ -31,12 +31,15 @@ const Object* Runtime::plainObject(ObjectRef value) {
              : nullptr;
 }
 
-/// Whether the caller check goes as it did. A program may rewrite its code, or a stub's pointer.
+/// Whether the caller check would go as it did. Even in fixed code, a stub's pointer may change.
 bool Runtime::repeatCheck(const Handshake& precedent) {
   if (platform_.design() == Design::ReturnAddress)
     return !precedent.check;
-  const CallerCheck check = checkCaller(platform_, guest_, precedent.offerReturn, acceptAddresses_);
-  if (!check.passed() || check.pointee != precedent.check->pointee)
+  const CallerCheck& check = *precedent.check;
+  Address pointee{};
+  if (!codeIsFixed_ ||
+      (check.pointer != Address::Null && !guest_.readValue(check.pointer, pointee)) ||
+      pointee != check.pointee)
     return false;
   ++ledger_.record().traffic.codeReads;
   return true;

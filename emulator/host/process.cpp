@@ -71,12 +71,14 @@ Process::~Process() {
 RuntimeSetup Process::runtimeSetup(const Platform& platform) {
   if (options_.traceLimit > 0)
     tracer_.emplace(isaOf(platform.target()), cpu_, runtime_, options_.traceLimit);
-  return {platform,
-          layout::heap,
-          layout::poolPages.begin,
-          {imports_.function(name(Accept::Retain)), imports_.function(name(Accept::UnsafeClaim))},
-          options_.keep,
-          tracer_ ? &*tracer_ : nullptr};
+  return {.platform = platform,
+          .heap = layout::heap,
+          .poolPages = layout::poolPages.begin,
+          .acceptAddresses = {imports_.function(name(Accept::Retain)),
+                              imports_.function(name(Accept::UnsafeClaim))},
+          .keep = options_.keep,
+          .observer = tracer_ ? &*tracer_ : nullptr,
+          .codeIsFixed = true};
 }
 
 void Process::load() {
@@ -247,7 +249,9 @@ Run Process::result(const Ending& ending) {
 
 Address Process::addFunction(std::string name, Handler handler) {
   const Address function = functions_.add(std::move(name));
-  handlers_.push_back(std::make_unique<Handler>(std::move(handler)));
+  auto* const* plain = handler.target<void (*)(Call&)>();
+  plainHandlers_.push_back(plain != nullptr ? *plain : nullptr);
+  handlers_.push_back(std::move(handler));
   return function;
 }
 
@@ -259,10 +263,10 @@ ELISION_HOT void Process::enter(Address function) {
 void Process::serve(std::size_t index, Address function) {
   runtime_.enter(executor_.site(), function);
   try {
-    if (tracer_ || guesses_.steers()) [[unlikely]]
-      serveWatched(index, function);
+    if (plainHandlers_[index] == nullptr || tracer_ || guesses_.steers()) [[unlikely]]
+      serveInFull(index, function);
     else
-      (*handlers_[index])(call_);
+      plainHandlers_[index](call_);
   } catch (const Stop& stop) {
     if (!stop.badArgument || guesses_.steers() || !guesses_.actFor(function))
       throw;
@@ -270,13 +274,13 @@ void Process::serve(std::size_t index, Address function) {
   call_.checkHalt();
 }
 
-ELISION_RARE void Process::serveWatched(std::size_t index, Address function) {
+ELISION_RARE void Process::serveInFull(std::size_t index, Address function) {
   if (tracer_)
     tracer_->call(function);
   if (guesses_.steers())
-    guesses_.serve(function, *handlers_[index]);
+    guesses_.serve(function, handlers_[index]);
   else
-    (*handlers_[index])(call_);
+    handlers_[index](call_);
 }
 
 void Process::poll() {

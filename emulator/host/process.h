@@ -88,7 +88,7 @@ private:
 
   Process(std::shared_ptr<Program> program, const RunOptions& options, Target target);
   RuntimeSetup runtimeSetup(const Platform& platform);
-  void serveWatched(std::size_t index, Address function);
+  void serveInFull(std::size_t index, Address function);
   void load();
   void adoptSdk();
   void mapImages();
@@ -99,7 +99,9 @@ private:
   Memory& memory_;
   HostFunctions& functions_;
   /// By the index of each host function.
-  std::vector<std::unique_ptr<Handler>> handlers_;
+  std::deque<Handler> handlers_;
+  /// Those that are plain functions, to save a call. Null for the others.
+  std::vector<void (*)(Call&)> plainHandlers_;
   Cpu cpu_;
   Call call_;
   Executor executor_;

@@ -58,9 +58,15 @@ enum class Upset : std::uint8_t {
 /// keeps moving on to a new site, since one failure ends the short way for a site.
 class RandomCalls {
 public:
-  RandomCalls(const Platform& platform, std::size_t keep)
-      : guest_(platform.target()),
-        runtime_({platform, heap, Model::pages, acceptAddresses, keep}, guest_),
+  RandomCalls(const Platform& platform, std::size_t keep, bool codeIsFixed)
+      : guest_(platform.target()), codeIsFixed_(codeIsFixed),
+        runtime_({.platform = platform,
+                  .heap = heap,
+                  .poolPages = Model::pages,
+                  .acceptAddresses = acceptAddresses,
+                  .keep = keep,
+                  .codeIsFixed = codeIsFixed},
+                 guest_),
         anchor_(runtime_.allocate(thing, 16, {})), other_(runtime_.addThread(Address{0x9000})) {
     for (std::size_t count = 0; count < ObjectTable::quarantineSize; ++count)
       runtime_.release(runtime_.allocate(thing, 16, {}));
@@ -109,7 +115,7 @@ private:
   }
 
   void patch() {
-    if (has(Upset::PatchedMarker))
+    if (has(Upset::PatchedMarker) && !codeIsFixed_)
       guest_.flipMarker();
     if (has(Upset::PatchedPointer))
       guest_.flipPointer();
@@ -162,6 +168,7 @@ private:
   }
 
   SiteGuest guest_;
+  bool codeIsFixed_;
   Runtime runtime_;
   ObjectRef anchor_;
   ThreadId other_;
@@ -186,11 +193,12 @@ TEST_CASE("a runtime that only counts does what one does that writes everything 
   const Target target = GENERATE(Target::Arm64, Target::Arm64e, Target::Arm64_32, Target::Arm,
                                  Target::Thumb, Target::X86_64, Target::I386);
   const std::string_view release = GENERATE("ios8", "ios14", "ios16");
-  CAPTURE(info(target).name, release);
+  const bool codeIsFixed = GENERATE(true, false);
+  CAPTURE(info(target).name, release, codeIsFixed);
   const Platform platform = platformOf(target, release);
   constexpr std::size_t few = 100;
-  RandomCalls counting(platform, few);
-  RandomCalls writing(platform, std::size_t{1} << 20);
+  RandomCalls counting(platform, few, codeIsFixed);
+  RandomCalls writing(platform, std::size_t{1} << 20, codeIsFixed);
   for (int step = 0; step < 10000; ++step) {
     CAPTURE(step);
     REQUIRE(counting.step() == writing.step());
