@@ -32,7 +32,7 @@ ELISION_RARE Object* ObjectTable::extend(std::uint32_t size) {
     return hasSpare(size) ? takeSpare(size) : nullptr;
   }
   spares_.resize(std::max<std::size_t>(spares_.size(), granules + 1), none);
-  reserveIfHuge(records_, records_.size() + heap_.size / granule - first);
+  makeRoomForOne(records_, records_.size() + heap_.size / granule - first);
   recordAt_.resize(first + granules, static_cast<Index>(records_.size()));
   records_.push_back({.address = heap_.begin + first * granule, .size = granules * granule});
   return &records_.back();

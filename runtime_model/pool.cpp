@@ -100,7 +100,7 @@ void Pool::append(const PoolEntry& entry) {
     entries_.emplace_back();
   }
   makeHot(usedInHotPage() == capacity_ ? hotPage_ + 1 : hotPage_);
-  reserveIfHuge(entries_, mostEntries);
+  makeRoomForOne(entries_, mostEntries);
   entries_.push_back(entry);
 }
 
