@@ -19,9 +19,8 @@ public:
 
   /// For general registers.
   std::uint64_t get(Register id) const {
-    std::uint64_t value = 0;
-    uc_reg_read(engine(), static_cast<int>(id), &value);
-    return value;
+    // Loading more than Unicorn has just stored would stall the host's processor.
+    return isa_.convention.registerSize == 4 ? read<std::uint32_t>(id) : read<std::uint64_t>(id);
   }
   void set(Register id, std::uint64_t value) {
     uc_reg_write(engine(), static_cast<int>(id), &value);
@@ -92,6 +91,12 @@ public:
 
 private:
   uc_engine* engine() const { return engine_.get(); }
+  template <class Word>
+  Word read(Register id) const {
+    std::array<Word, 2> value{};
+    uc_reg_read(engine(), static_cast<int>(id), value.data());
+    return value[0];
+  }
   static void check(uc_err error);
 
   const Isa& isa_;

@@ -227,7 +227,7 @@ void createCoreArray(Call& call) {
 /// Apple's goes through insertObject:atIndex:, where people put their hooks against nil.
 void addElement(Call& call) {
   Classes& classes = call.classes();
-  const Selector insert = classes.selector("insertObject:atIndex:");
+  const Selector insert = classes.common().insertObject;
   const ObjectList list = changedElements(call);
   const Method* method = classes.findMethod(*classes.classOf(self(call)), insert);
   if (method != nullptr && method->row == nullptr)

@@ -38,10 +38,19 @@ bool Class::descendsFrom(std::string_view ancestor) const {
 }
 
 Classes::Classes(Services& services) : services_(services) {
-  common_ = {selector("alloc"),   selector("allocWithZone:"), selector("init"),
-             selector("new"),     selector("dealloc"),        selector("retain"),
-             selector("release"), selector("autorelease"),    selector("class"),
-             selector("hash"),    selector("isEqual:"),       selector("copyWithZone:")};
+  common_ = {selector("alloc"),
+             selector("allocWithZone:"),
+             selector("init"),
+             selector("new"),
+             selector("dealloc"),
+             selector("retain"),
+             selector("release"),
+             selector("autorelease"),
+             selector("class"),
+             selector("hash"),
+             selector("isEqual:"),
+             selector("copyWithZone:"),
+             selector("insertObject:atIndex:")};
   root_ = makeLibraryClass("NSObject");
 }
 
@@ -98,6 +107,7 @@ Class& Classes::add(std::string name, Class* superclass, std::uint32_t instanceS
   cls.partner = &meta;
   for (Class* each : {&cls, &meta})
     byAddress_[each->address] = each;
+  recent_.fill(nullptr);
   byName_[cls.name] = &cls;
   cls.isCompiled = meta.isCompiled = !isOurs;
   if (isOurs) {
@@ -143,11 +153,11 @@ Class* Classes::classOf(ObjectRef value) {
     return nullptr;
   if (services_.platform().isTagged(value))
     return &concrete(named(taggedClassName(services_.platform(), value)));
+  if (const Class* cls = layout::heap.contains(addressOf(value)) ? nullptr : at(addressOf(value)))
+    return cls->isMeta ? rootOf(*cls).partner : cls->partner;
   if (const Object* object = services_.runtime().use(value))
     return at(object->cls);
   services_.checkHalt();
-  if (const Class* cls = at(addressOf(value)))
-    return cls->isMeta ? rootOf(*cls).partner : cls->partner;
   return at(services_.memory().pointer(addressOf(value)));
 }
 
@@ -183,11 +193,11 @@ void Classes::refresh(Class& cls) const {
 
 Method* Classes::findMethod(Class& cls, Selector selector) {
   refresh(cls);
-  if (const auto cached = cls.cache.find(selector); cached != cls.cache.end())
+  if (const auto cached = cls.cache.find(bits(selector)); cached != cls.cache.end())
     return cached->second;
   for (Class* each = &cls; each != nullptr; each = each->superclass)
     if (const auto found = each->methods.find(selector); found != each->methods.end())
-      return cls.cache[selector] = &found->second;
+      return cls.cache[bits(selector)] = &found->second;
   return nullptr;
 }
 

@@ -6,6 +6,8 @@
 
 #include "elision/emulator/host/call.h"
 
+#include <llvm/ADT/DenseMap.h>
+
 #include <deque>
 #include <set>
 #include <unordered_map>
@@ -38,7 +40,7 @@ struct Method {
 struct CommonSelectors {
   Selector alloc, allocWithZone, init, newObject, dealloc;
   Selector retain, release, autorelease;
-  Selector cls, hash, isEqual, copyWithZone;
+  Selector cls, hash, isEqual, copyWithZone, insertObject;
 };
 
 /// What follows from a class's methods. It is worked out anew after any method has changed.
@@ -86,7 +88,7 @@ struct Class {
   std::vector<Address> addedProperties;
 
   /// These two hold while `generation` is that of the Classes.
-  std::unordered_map<Selector, Method*> cache;
+  llvm::DenseMap<std::uint64_t, Method*> cache{0};
   std::optional<Habits> habits;
   std::uint64_t generation = 0;
 
@@ -115,8 +117,11 @@ public:
   Class& concrete(Class& cls);
   /// The class or metaclass at an address. Null if there is none.
   Class* at(Address address) {
+    Class*& recent = recent_[bits(address) / 8 % recent_.size()];
+    if (recent != nullptr && recent->address == address) [[likely]]
+      return recent;
     const auto found = byAddress_.find(address);
-    return found == byAddress_.end() ? nullptr : found->second;
+    return found == byAddress_.end() ? nullptr : recent = found->second;
   }
   /// Checks that `value` is an object that may be used. Null for nil.
   Class* classOf(ObjectRef value);
@@ -175,6 +180,8 @@ private:
   std::unordered_map<Selector, std::string> selectorNames_;
   std::deque<Class> classes_;
   std::unordered_map<Address, Class*> byAddress_;
+  /// By a few bits of the address, the class that was found there last.
+  std::array<Class*, 256> recent_{};
   std::unordered_map<std::string_view, Class*> byName_;
   CommonSelectors common_;
   std::uint64_t generation_ = 0;
