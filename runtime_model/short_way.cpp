@@ -14,8 +14,7 @@
 namespace elision {
 
 ELISION_HOT Sequel Runtime::offer(Offer offer, ObjectRef value, Address returnAddress) {
-  const bool isIdle =
-      !halt_ && !thread_.slot.isFull() && !thread_.unowned.isFull() && !thread_.blocked;
+  const bool isIdle = !halt_ && !thread_.slot.isFull() && !thread_.blocked;
   const Handshake* precedent = isIdle ? ledger_.precedentFor(offer, returnAddress) : nullptr;
   const Object* object = precedent != nullptr ? plainObject(value) : nullptr;
   if (object == nullptr || !repeatCheck(*precedent)) [[unlikely]]

@@ -2,6 +2,7 @@
 // it counts must be as if it had listed them all, which it does by the full rules alone.
 #include "elision/tests/runtime_model/model_fixture.h"
 
+#include <functional>
 #include <map>
 #include <random>
 
@@ -27,7 +28,14 @@ public:
   /// From one accept to the other.
   void flipPointer() { bytes[25] ^= 1; }
 
+  ObjectRef send(Message message, ObjectRef receiver) override {
+    if (message == Message::Autorelease && onAutorelease)
+      onAutorelease(receiver);
+    return receiver;
+  }
+
   const Address marked;
+  std::function<void(ObjectRef)> onAutorelease;
 };
 
 /// What a program may do otherwise than in its usual turn, where it makes an object, offers it,
@@ -220,6 +228,81 @@ TEST_CASE("a runtime that only counts does what one does that writes everything 
   }
   CHECK(tallied == listed);
   CHECK(counted.tallies.size() == listed.size());
+}
+
+/// One call site on iOS 16, in a run that lists no handshake.
+struct UnlistedLoop {
+  static constexpr std::uint64_t turns = 100;
+
+  ObjectRef make() { return runtime.allocate(thing, 16, {}); }
+  void offer(ObjectRef object, Offer kind = Offer::AutoreleaseReturnValue) {
+    runtime.enter(Address{0x10000}, Address{0x300});
+    REQUIRE(runtime.offer(kind, object, guest.marked) == Sequel::Return);
+  }
+  void accept(ObjectRef object, std::uint64_t distance = 8) {
+    runtime.accept(Accept::Retain, object, guest.marked + distance);
+  }
+  void repeat(ObjectRef object, Offer kind = Offer::AutoreleaseReturnValue,
+              std::uint64_t distance = 8) {
+    for (std::uint64_t turn = 0; turn < turns; ++turn) {
+      offer(object, kind);
+      accept(object, distance);
+    }
+  }
+  const Record& record() { return runtime.ledger().record(); }
+
+  SiteGuest guest{Target::Arm64};
+  Runtime runtime{{.platform = platformOf(Target::Arm64, "ios16"),
+                   .heap = heap,
+                   .poolPages = Model::pages,
+                   .keep = 0,
+                   .codeIsFixed = true},
+                  guest};
+};
+
+TEST_CASE_METHOD(UnlistedLoop, "an offer at +0 retains every time that it repeats") {
+  const ObjectRef object = make();
+  repeat(object, Offer::RetainAutoreleaseReturnValue);
+  CHECK(runtime.objects().find(object)->retainCount == 1 + turns);
+}
+
+TEST_CASE_METHOD(UnlistedLoop, "an accept that falls back reads the marker every time") {
+  repeat(make(), Offer::AutoreleaseReturnValue, 12);
+  CHECK(record().totals[Outcome::Elided] == turns);
+  CHECK(record().traffic.codeReads == turns);
+}
+
+TEST_CASE_METHOD(UnlistedLoop, "a runtime that has halted counts no repeat") {
+  const bool haltsBeforeOffer = GENERATE(true, false);
+  const ObjectRef object = make();
+  repeat(object);
+  if (!haltsBeforeOffer)
+    offer(object);
+  runtime.retain(ObjectRef{0x10});
+  REQUIRE(runtime.halt());
+  if (haltsBeforeOffer) {
+    offer(object);
+    CHECK(!runtime.slot().isFull());
+  }
+  accept(object);
+  CHECK(record().totals[Outcome::Elided] == turns);
+}
+
+// objc4 marks the slot as blocked while it sends `autorelease` to what was left there.
+TEST_CASE_METHOD(UnlistedLoop, "no repeat is elided inside an override that empties the slot") {
+  const ObjectRef object = make();
+  repeat(object);
+  guest.onAutorelease = [&](ObjectRef receiver) {
+    runtime.enter(Address{0x30000}, Address{0x500});
+    std::ignore = runtime.offer(Offer::AutoreleaseMessage, receiver, guest.marked + 8);
+    offer(object);
+    CHECK(!runtime.slot().isFull());
+  };
+  runtime.enter(Address{0x20000}, Address{0x300});
+  const ObjectRef overriding = runtime.allocate(thing, 16, {.customCounting = true});
+  REQUIRE(runtime.offer(Offer::AutoreleaseReturnValue, overriding, guest.marked) == Sequel::Return);
+  runtime.pushPool();
+  CHECK(record().totals[Outcome::Pooled] == 2);
 }
 
 TEST_CASE("late in a long run, a use after free still has its history") {
