@@ -7,6 +7,9 @@ target_compile_definitions(tests PRIVATE ELISION_PROGRAM="$<TARGET_FILE:elision>
                            ELISION_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Optimising test code takes longer than running it.
 target_compile_options(tests PUBLIC -O0)
+if(ELISION_SANITIZE)
+  target_compile_definitions(tests PUBLIC ELISION_SANITIZE)
+endif()
 if(ELISION_FUZZERS)
   target_compile_options(tests PUBLIC -fno-sanitize=fuzzer-no-link)
 endif()

@@ -44,8 +44,9 @@ Finished execute(const std::vector<std::string>& command, const std::string& inp
     return {-1, "", command.front() + " could not start"};
   if (meanwhile)
     meanwhile(process.Pid);
-  const int status = llvm::sys::Wait(process, secondsBeforeHang).ReturnCode;
-  return {status, contentOf(out), contentOf(err)};
+  std::optional<llvm::sys::ProcessStatistics> usage;
+  const int status = llvm::sys::Wait(process, secondsBeforeHang, nullptr, &usage).ReturnCode;
+  return {status, contentOf(out), contentOf(err), usage ? usage->PeakMemory : 0};
 }
 
 Finished elision(std::vector<std::string> arguments, const std::string& input) {

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -31,6 +32,7 @@ struct Finished {
   int status; ///< Negative if the program could not start, crashed or hung.
   std::string out;
   std::string err;
+  std::uint64_t peakKilobytes = 0;
 };
 
 /// Runs a program, found on the path, with `input` as its standard input. `meanwhile` is called

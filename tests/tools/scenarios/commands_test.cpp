@@ -17,6 +17,26 @@ void writeScenario(const Scratch& scratch, const std::string& folder, const std:
                 "format = 1\ntitle = 'Mine'\n[[expect]]\nruntimes = 'ios14..ios15'\n" + expect);
 }
 
+// A sanitizer has an allocator of its own, which holds on to what is freed.
+#ifndef ELISION_SANITIZE
+TEST_CASE("the memory of check does not grow with the number of scenarios") {
+  const std::string jobs = GENERATE("1", "2");
+  const auto peakFor = [&](int count) {
+    const Scratch scratch;
+    for (int index = 0; index < count; ++index) {
+      const std::string folder = std::to_string(index);
+      scratch.write(folder + "/arm64.s", site);
+      scratch.write(folder + "/scenario.toml",
+                    "format = 1\ntitle = 'Mine'\n[[expect]]\nproblems = []\n");
+    }
+    const Finished checked = elision({"check", scratch.path(), "--jobs", jobs});
+    REQUIRE(checked.status == 0);
+    return checked.peakKilobytes;
+  };
+  CHECK(peakFor(300) < 2 * peakFor(3));
+}
+#endif
+
 TEST_CASE("check finds a user's scenarios, and shows expected beside actual") {
   const Scratch scratch;
   writeScenario(scratch, "good", "outcomes = ['elided']");
