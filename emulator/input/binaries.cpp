@@ -4,6 +4,7 @@
 #include "elision/emulator/macho/macho.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/BinaryFormat/Magic.h>
 
