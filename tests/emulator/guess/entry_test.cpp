@@ -4,8 +4,6 @@
 namespace elision::test {
 namespace {
 
-using Catch::Contains;
-
 RunOptions entering(const std::string& entry, std::optional<Caller> caller = std::nullopt,
                     std::string_view release = "ios16") {
   RunOptions options = under(release);
@@ -89,9 +87,9 @@ void rake() { NSLog(@"rake"); }
   CHECK(logOf("0x0") == "Bed");
   CHECK(logOf("garden::rake") == "rake");
   CHECK(logOf("garden::dig(char)") == "char");
-  CHECK_THROWS_WITH(logOf("garden::dig"), Contains("2 functions") && Contains("garden::dig(int)"));
-  CHECK_THROWS_WITH(logOf("water"), Contains("nearest names are: -[Bed(Water) water]"));
-  CHECK_THROWS_WITH(logOf("0x99999"), Contains("no code at 0x99999"));
+  CHECK_THROWS_WITH(logOf("garden::dig"), Has("2 functions") && Has("garden::dig(int)"));
+  CHECK_THROWS_WITH(logOf("water"), Has("nearest names are: -[Bed(Water) water]"));
+  CHECK_THROWS_WITH(logOf("0x99999"), Has("no code at 0x99999"));
 }
 
 TEST_CASE("one site is replayed alone, by the address of its accept") {
@@ -104,7 +102,7 @@ TEST_CASE("one site is replayed alone, by the address of its accept") {
   CHECK(reasonsOf(intact) == "marker");
   CHECK(intact.standIns == std::vector<std::string>{"good"});
   CHECK(reasonsOf(replay(0x68)) == "late-marker");
-  CHECK_THROWS_WITH(replay(0x64), Contains("the nearest is at 0x68"));
+  CHECK_THROWS_WITH(replay(0x64), Has("the nearest is at 0x68"));
 }
 
 } // namespace

@@ -257,7 +257,7 @@ TEST_CASE("a stack goes on past a call from the runtime") {
 static void churn(void) { [[A new] release]; }
 int main(void) { churn(); })"}},
                            Target::Arm64, under("ios15"));
-  CHECK_THAT(foldedStacks(run), Catch::StartsWith("main;churn;-[A dealloc];+[NS"));
+  CHECK_THAT(foldedStacks(run), Catch::Matchers::StartsWith("main;churn;-[A dealloc];+[NS"));
 }
 
 TEST_CASE("a handshake that can be repaired gets that as its mend") {

@@ -9,7 +9,6 @@
 namespace elision::test {
 namespace {
 
-using Catch::Contains;
 using nlohmann::json;
 
 json rowOf(const json& report, const std::string& name) {
@@ -158,7 +157,7 @@ TEST_CASE("a replayed site and a sweep agree with the scan") {
       json::parse(elision({"run", binary, "--entry", "-[Bed plant]", "--json"}).out);
   CHECK(getter["totals"]["elided"] == 1);
   CHECK(getter["handshakes"].size() == 1);
-  CHECK_THAT(getter["notes"].dump(), Contains("handshakes, 1 in all, are left out"));
+  CHECK_THAT(getter["notes"].dump(), Has("handshakes, 1 in all, are left out"));
   // The invented slope is zero, and the accept lies on the other side.
   CHECK(json::parse(elision({"run", binary, "--entry", "-[Bed steeply:]", "--json"})
                         .out)["totals"]["elided"] == 1);
@@ -273,7 +272,7 @@ _count: .long 0
   CHECK(text.status == 0);
   CHECK(std::regex_search(text.out, std::regex("program did[^]*null[^]*guesses[^]*dead")));
   CHECK(elision({"sweep", path, "--only", "null", "--fail-on", "no-handshake"}).status == 1);
-  CHECK_THAT(elision({"sweep", path, "--only", "nul"}).err, Contains("no function's name matches"));
+  CHECK_THAT(elision({"sweep", path, "--only", "nul"}).err, Has("no function's name matches"));
 }
 
 TEST_CASE("a stop at AVX is not put down to the program") {
@@ -295,7 +294,7 @@ __attribute__((constructor)) static void crash(void) { *(volatile int *)8 = 1; }
 __attribute__((constructor)) static void prepare(void) { kept = [NSMutableArray array]; }
 id get(void) { return kept; })")});
   const json report = json::parse(swept.out);
-  CHECK_THAT(report["notes"].dump(), Contains("The initialiser crash was left out"));
+  CHECK_THAT(report["notes"].dump(), Has("The initialiser crash was left out"));
   CHECK(report["totals"] == json::parse(R"({"elided": 1, "pooled": 0, "unclaimed": 0,
                                             "mismatched": 0, "skipped": 0})"));
 }
@@ -329,10 +328,10 @@ TEST_CASE("the manual's recipe passes a sound binding and fails one without its 
   const std::string source = fenced(page, "rust");
   const Finished sound = statusFor(source);
   CHECK(sound.status == 0);
-  CHECK_THAT(sound.out, Contains("Result: 1 elided"));
+  CHECK_THAT(sound.out, Has("Result: 1 elided"));
   const Finished broken = statusFor(std::regex_replace(source, std::regex("mov fp, fp"), "nop"));
   CHECK(broken.status == 1);
-  CHECK_THAT(broken.out, Contains("pooled: no-marker"));
+  CHECK_THAT(broken.out, Has("pooled: no-marker"));
 }
 
 TEST_CASE("a callee that calls its offer is listed once, and one in Swift offers nothing") {
@@ -346,8 +345,8 @@ TEST_CASE("a callee that calls its offer is listed once, and one in Swift offers
                                            "bl _elision_new\nbl _objc_autoreleaseReturnValue\n" +
                                            leave + "_one" + take + "_two" + take + "_three" +
                                            enter + "bl _$s4make\nbl _swift_retain\n" + leave)});
-  CHECK_THAT(swept.out, Contains("offer-not-tail-called (1)\n    getter, offered at 0x8\n"));
-  CHECK_THAT(swept.out, Contains("Result: 3 pooled\n"));
+  CHECK_THAT(swept.out, Has("offer-not-tail-called (1)\n    getter, offered at 0x8\n"));
+  CHECK_THAT(swept.out, Has("Result: 3 pooled\n"));
 }
 
 TEST_CASE("a sweep names the very instruction that faults") {
@@ -355,14 +354,14 @@ TEST_CASE("a sweep names the very instruction that faults") {
   const Finished swept =
       elision({"sweep", "--json",
                scratch.write("divide.s", "_f: xorl %ecx, %ecx\ndivq %rcx\nnop\nretq\n")});
-  CHECK_THAT(swept.out, Contains("`divq %rcx`") && Contains("could not carry out"));
+  CHECK_THAT(swept.out, Has("`divq %rcx`") && Has("could not carry out"));
 }
 
 TEST_CASE("a sweep under lazy binding says why every first accept is pooled") {
   const Scratch scratch;
   const std::string path = scratch.write("lazy.m", "id make(void); void take(void) { make(); }");
   const Finished swept = elision({"sweep", path, "--target", "x86_64", "--runtime", "macos11"});
-  CHECK_THAT(swept.out, Contains("pooled: unbound-pointer") && Contains("--binding"));
+  CHECK_THAT(swept.out, Has("pooled: unbound-pointer") && Has("--binding"));
 }
 
 TEST_CASE("what Zig and Rust ask of the system as they start takes no guess") {
@@ -386,7 +385,7 @@ int main(void) {
        scratch.write("fail.s", "_main: bl __ZN5alloc7raw_vec12handle_error17h0123456789abcdefE\n"
                                "_next: b _main\n")});
   CHECK(failed.status == 3);
-  CHECK_THAT(failed.out, Contains("alloc::raw_vec::handle_error") && Contains("Rust's standard"));
+  CHECK_THAT(failed.out, Has("alloc::raw_vec::handle_error") && Has("Rust's standard"));
 }
 
 TEST_CASE("the functions of the cases give their right values") {
