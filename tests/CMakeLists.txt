@@ -36,7 +36,6 @@ foreach(folder IN LISTS folders)
 endforeach()
 
 target_link_libraries(test_emulator_code PRIVATE elision::llvm)
-target_link_libraries(test_emulator_loader PRIVATE elision::llvm)
 
 add_subdirectory(page)
 add_subdirectory(fuzz)

@@ -193,11 +193,11 @@ void Classes::refresh(Class& cls) const {
 
 Method* Classes::findMethod(Class& cls, Selector selector) {
   refresh(cls);
-  if (const auto cached = cls.cache.find(bits(selector)); cached != cls.cache.end())
+  if (const auto cached = cls.cache.find(selector); cached != cls.cache.end())
     return cached->second;
   for (Class* each = &cls; each != nullptr; each = each->superclass)
     if (const auto found = each->methods.find(selector); found != each->methods.end())
-      return cls.cache[bits(selector)] = &found->second;
+      return cls.cache[selector] = &found->second;
   return nullptr;
 }
 

@@ -6,8 +6,6 @@
 
 #include "elision/emulator/host/call.h"
 
-#include <llvm/ADT/DenseMap.h>
-
 #include <deque>
 #include <set>
 #include <unordered_map>
@@ -88,7 +86,7 @@ struct Class {
   std::vector<Address> addedProperties;
 
   /// These two hold while `generation` is that of the Classes.
-  llvm::DenseMap<std::uint64_t, Method*> cache{0};
+  std::unordered_map<Selector, Method*> cache;
   std::optional<Habits> habits;
   std::uint64_t generation = 0;
 
