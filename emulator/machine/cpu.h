@@ -20,17 +20,13 @@ public:
   /// For general registers.
   std::uint64_t get(Register id) const {
     // Loading more than Unicorn has just stored would stall the host's processor.
-    return isa_.convention.registerSize == 4 ? read<std::uint32_t>(id) : read<std::uint64_t>(id);
+    return isa_.convention.registerSize == 4 ? read<std::uint32_t>(id)[0] : getWide(id)[0];
   }
   void set(Register id, std::uint64_t value) {
     uc_reg_write(engine(), static_cast<int>(id), &value);
   }
 
-  RegisterValue getWide(Register id) const {
-    RegisterValue value{};
-    uc_reg_read(engine(), static_cast<int>(id), value.data());
-    return value;
-  }
+  RegisterValue getWide(Register id) const { return read<std::uint64_t>(id); }
   void setWide(Register id, const RegisterValue& value) {
     uc_reg_write(engine(), static_cast<int>(id), value.data());
   }
@@ -92,10 +88,10 @@ public:
 private:
   uc_engine* engine() const { return engine_.get(); }
   template <class Word>
-  Word read(Register id) const {
+  std::array<Word, 2> read(Register id) const {
     std::array<Word, 2> value{};
     uc_reg_read(engine(), static_cast<int>(id), value.data());
-    return value[0];
+    return value;
   }
   static void check(uc_err error);
 

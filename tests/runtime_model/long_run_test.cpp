@@ -305,31 +305,25 @@ TEST_CASE_METHOD(UnlistedLoop, "no repeat is elided inside an override that empt
   CHECK(record().totals[Outcome::Pooled] == 2);
 }
 
-TEST_CASE("late in a long run, a use after free still has its history") {
+TEST_CASE_METHOD(UnlistedLoop, "late in a long run, a use after free still has its history") {
   const bool isOffered = GENERATE(false, true);
-  SiteGuest guest(Target::Arm64);
-  Runtime runtime({platformOf(Target::Arm64, "ios16"), heap, Model::pages, {}, 0}, guest);
   ObjectRef object{};
-  const auto offer = [&] {
-    return runtime.offer(Offer::AutoreleaseReturnValue, object, guest.marked);
-  };
-  const auto accept = [&] { runtime.accept(Accept::Retain, object, guest.marked + 8); };
   for (int turn = 0; turn < 3000; ++turn) {
-    object = runtime.allocate(thing, 16, {});
-    REQUIRE(offer() == Sequel::Return);
-    accept();
+    object = make();
+    offer(object);
+    accept(object);
     runtime.release(object);
   }
   std::vector expected{EventKind::Allocated, EventKind::Taken, EventKind::Released,
                        EventKind::Freed};
   if (isOffered) {
-    REQUIRE(offer() == Sequel::Return);
+    offer(object);
   } else {
     // It dies between its offer and its accept.
-    object = runtime.allocate(thing, 16, {});
-    REQUIRE(offer() == Sequel::Return);
+    object = make();
+    offer(object);
     runtime.release(object);
-    accept();
+    accept(object);
     expected = {EventKind::Allocated, EventKind::Released, EventKind::Freed, EventKind::Taken};
   }
 
