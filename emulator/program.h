@@ -9,6 +9,8 @@
 
 namespace elision {
 
+class InstructionCache;
+
 /// The function that a lazy pointer leads to until it is bound.
 inline constexpr std::string_view binderName = "dyld_stub_binder";
 
@@ -58,6 +60,11 @@ public:
   /// The address that reports show for it.
   Address shownAddress(Address address) const;
   std::optional<Instruction> decode(CodeAddress code) const;
+  /// The same for code that is asked for again and again, which is decoded only once. Null outside
+  /// the images' code. What lies before `floor` may be data.
+  const Instruction* recall(CodeAddress code, CodeAddress floor = CodeAddress::Null) const;
+  /// What `recall` keeps.
+  InstructionCache& instructions() const;
   /// The text of an instruction, with a name in place of its destination.
   std::string spell(const Instruction& instruction) const;
   /// The instruction that ends at `code`, if it has run.

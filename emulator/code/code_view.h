@@ -15,11 +15,6 @@ public:
     Entry,   ///< The first instruction of a function.
     Inside,
   };
-  /// An instruction that leads to the next. A size of zero says nothing.
-  struct Plain {
-    std::size_t size = 0;
-    const Effects* effects = nullptr;
-  };
 
   CodeView(Target target, const GuestMemory& memory, const Disassembler& disassembler)
       : target_(target), memory_(memory), disassembler_(disassembler) {}
@@ -35,8 +30,10 @@ public:
                                             CodeAddress floor = CodeAddress::Null) const {
     return disassembler_.decode(memory_, code, floor);
   }
-  /// What can be told more cheaply than by decoding.
-  virtual Plain plainAt(CodeAddress) const { return {}; }
+  /// The same, from a view that keeps what it decodes. Null says nothing: ask `decode`.
+  virtual const Instruction* recall(CodeAddress, CodeAddress /*floor*/) const { return nullptr; }
+  /// Of an instruction that leads to the next, if that is cheaper than decoding. Zero says nothing.
+  virtual std::size_t plainSize(CodeAddress) const { return 0; }
   virtual Place placeOf(CodeAddress) const { return Place::Inside; }
   /// Empty where that is not known.
   virtual AddressRange functionAround(CodeAddress) const { return {}; }

@@ -21,19 +21,26 @@ FlowGraph::Node& FlowGraph::at(CodeAddress code, CodeAddress floor) {
     return node;
   node.address = node.next = code;
   node.floor_ = floor;
-  if (const CodeView::Plain plain = code_.plainAt(code); plain.size != 0) {
-    node.next = code + plain.size;
+  if (const std::size_t size = code_.plainSize(code); size != 0) {
+    node.next = code + size;
     node.flow = Flow::Next;
-    node.effects = plain.effects;
-  } else if (std::optional<Instruction> instruction = code_.decode(code, floor)) {
+  } else if (const Instruction* instruction = decode(node)) {
     node.next = instruction->next();
     node.destination = instruction->destination;
     node.flow = instruction->valid ? instruction->flow : Flow::Trap;
     node.conditional = instruction->conditional;
-    node.effects = instruction->effects.get();
-    node.instruction_ = std::make_unique<Instruction>(std::move(*instruction));
   }
   return node;
+}
+
+const Instruction* FlowGraph::decode(Node& node) {
+  node.instruction_ = code_.recall(node.address, node.floor_);
+  if (node.instruction_ == nullptr)
+    if (std::optional<Instruction> instruction = code_.decode(node.address, node.floor_))
+      node.instruction_ = &decoded_.emplace_front(std::move(*instruction));
+  if (node.instruction_ != nullptr)
+    node.effects = node.instruction_->effects.get();
+  return node.instruction_;
 }
 
 const FlowGraph::Node* FlowGraph::find(CodeAddress code) const {
@@ -42,12 +49,7 @@ const FlowGraph::Node* FlowGraph::find(CodeAddress code) const {
 }
 
 const Instruction& FlowGraph::instructionOf(Node& node) {
-  if (!node.instruction_) {
-    node.instruction_ =
-        std::make_unique<Instruction>(code_.decode(node.address, node.floor_).value());
-    node.effects = node.instruction_->effects.get();
-  }
-  return *node.instruction_;
+  return node.instruction_ != nullptr ? *node.instruction_ : *decode(node);
 }
 
 std::vector<FlowGraph::Node*> FlowGraph::nodesOfFunction(CodeAddress code) {

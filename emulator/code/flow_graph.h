@@ -10,6 +10,7 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
+#include <forward_list>
 #include <unordered_map>
 
 namespace elision {
@@ -55,7 +56,7 @@ public:
     std::optional<std::uint32_t> toExit_;
     /// Where control last arrived by a jump, if that is known.
     CodeAddress floor_{};
-    std::unique_ptr<const Instruction> instruction_;
+    const Instruction* instruction_ = nullptr;
   };
 
   /// Compilers also branch backwards from cold code, which makes no loop. So a loop is the shortest
@@ -74,7 +75,10 @@ public:
   FlowGraph(const FlowGraph&) = delete;
 
   /// Forgets every node.
-  void clear() { nodes_ = Nodes(); }
+  void clear() {
+    nodes_ = Nodes();
+    decoded_.clear();
+  }
   /// What lies before `floor` may be data.
   Node& at(CodeAddress code, CodeAddress floor = CodeAddress::Null);
   /// Null if nobody has looked there yet.
@@ -105,6 +109,7 @@ public:
 private:
   using Nodes = std::unordered_map<CodeAddress, Node>;
 
+  const Instruction* decode(Node& node);
   void link(Node& node, CodeAddress code);
   Node* closingNode(Node& node, const Node* avoided);
   const Assignment* lastWrite(const Node& jump, Register reg);
@@ -115,6 +120,8 @@ private:
   const CodeView& code_;
   std::size_t widestSearch_;
   Nodes nodes_;
+  /// The instructions that the view does not keep.
+  std::forward_list<Instruction> decoded_;
   /// Stand for all that lies outside a function: its caller, and where nothing returns from.
   Node exit_;
   Node deadEnd_;

@@ -1,5 +1,6 @@
 #include "elision/emulator/code/value_flow.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace elision {
@@ -23,8 +24,18 @@ ValueFlow::Value ValueFlow::plus(Value value, std::int64_t amount) const {
   return value;
 }
 
+ValueFlow::Value ValueFlow::firstValueOf(Register reg) {
+  return {Symbol{~static_cast<std::uint32_t>(reg)}};
+}
+
+ValueFlow::Value& ValueFlow::slotOf(Register reg) {
+  const auto known = std::ranges::find(registers_, reg, &std::pair<Register, Value>::first);
+  return known != registers_.end() ? known->second
+                                   : registers_.emplace_back(reg, firstValueOf(reg)).second;
+}
+
 ValueFlow::Value ValueFlow::in(Register reg) {
-  return reg == Register::None ? Value{} : registers_.try_emplace(reg, fresh()).first->second;
+  return reg == Register::None ? Value{} : slotOf(reg);
 }
 
 /// An index makes it an address that no other is known to equal.
@@ -117,8 +128,8 @@ void ValueFlow::step(const Instruction& instruction, bool returnsArgument) {
     const Operand argument = argumentPlace(Flow::Call);
     const Value returned = returnsArgument ? read(argument) : freshResult();
     if (argument.kind == Operand::Kind::Register)
-      registers_[argument.reg] = fresh();
-    registers_[convention_->result] = returned;
+      slotOf(argument.reg) = fresh();
+    slotOf(convention_->result) = returned;
     return;
   }
   // All is read before anything is written.
@@ -137,7 +148,7 @@ void ValueFlow::step(const Instruction& instruction, bool returnsArgument) {
     if (to.kind == Operand::Kind::Memory)
       store(address, to.size, value);
     else if (to.kind == Operand::Kind::Register)
-      registers_[to.reg] = to.size >= smallestPointer ? value : Value{};
+      slotOf(to.reg) = to.size >= smallestPointer ? value : Value{};
   }
 }
 
@@ -146,7 +157,7 @@ void ValueFlow::follow(const Instruction& instruction) {
     step(instruction);
   const std::int64_t size = convention_->link == Register::None ? convention_->registerSize : 0;
   const Register stack = convention_->stackPointer;
-  registers_[stack] = plus(in(stack), instruction.flow == Flow::Call ? -size : size);
+  slotOf(stack) = plus(in(stack), instruction.flow == Flow::Call ? -size : size);
 }
 
 std::optional<Address> ValueFlow::pointerOf(const Instruction& branch) {

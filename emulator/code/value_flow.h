@@ -46,6 +46,8 @@ public:
   /// In place of `step`, for a call or a return whose destination the run goes on at.
   void follow(const Instruction& instruction);
 
+  /// What it holds before the first instruction.
+  static Value firstValueOf(Register reg);
   Value read(const Operand& operand);
   Value in(Register reg);
   Value result() { return in(convention_->result); }
@@ -58,6 +60,7 @@ public:
 
 private:
   Value fresh() { return {Value::Symbol{++lastSymbol_}}; }
+  Value& slotOf(Register reg);
   Value freshResult();
   Value computedFrom(std::span<const Operand> operands);
   Value plus(Value value, std::int64_t amount) const;
@@ -69,7 +72,8 @@ private:
 
   const Convention* convention_;
   const GuestMemory* constants_;
-  std::map<Register, Value> registers_;
+  /// A search copies these at each branch.
+  std::vector<std::pair<Register, Value>> registers_;
   std::map<Value, Value> memory_;
   /// The symbols that were first loaded from a fixed address.
   std::map<Value::Symbol, Address> origins_;

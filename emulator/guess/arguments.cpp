@@ -61,8 +61,8 @@ std::size_t ArgumentReader::countPassed() {
   const Convention& convention = isaOf(machine_.program.target()).convention;
   std::size_t stores = 0;
   for (CodeAddress at = call.movedTo(machine_.executor.siteBlock().begin); at < call;) {
-    const std::optional<Instruction> instruction = machine_.program.decode(at);
-    if (!instruction)
+    const Instruction* instruction = machine_.program.recall(at);
+    if (instruction == nullptr)
       break;
     for (const Assignment& each : instruction->effects->assignments) {
       stores += each.to.kind == Operand::Kind::Memory && each.to.reg != convention.framePointer;

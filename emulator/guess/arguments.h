@@ -24,6 +24,8 @@ public:
 
   /// Those of the call under way that may be pointers, without a method's receiver and selector.
   CallArguments read(const Callee& callee);
+  /// Forgets what it has read so far.
+  void clear() { passed_ = decltype(passed_)(); }
 
 private:
   std::optional<CallArguments> readDeclared(const Callee& callee) const;

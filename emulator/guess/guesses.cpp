@@ -46,15 +46,6 @@ void Guesses::beginInitialiser(CodeAddress function) {
     steering_->restart(function);
 }
 
-void Guesses::prepareToFork() {
-  constexpr std::size_t room = 512;
-  steering_->restart(CodeAddress::Null);
-  steering_->prepareForTries();
-  steering_->taint().makeRoom(room);
-  standIns_.prepareToFork(room);
-  machine_.executor.reserveBlocks(room);
-}
-
 void Guesses::inventObject(ObjectRef object, AddressRange fields, bool areConstructed) {
   Object& invented = *machine_.call.runtime().objects().find(object);
   invented.traits.invented = true;

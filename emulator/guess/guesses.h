@@ -63,9 +63,6 @@ public:
   // On the way to the entry.
 
   void beginInitialiser(CodeAddress function);
-  /// A fork pays for each page that it writes to, and a table that grows writes to all of its
-  /// entries, so this makes room in them.
-  void prepareToFork();
   /// Lets a new object stand for one that others hold, and fills those of its fields. What
   /// constructors have filled is kept, but counts as a guess all the same.
   void inventObject(ObjectRef object, AddressRange fields, bool areConstructed);

@@ -2,10 +2,8 @@
 // instructions.
 #include "elision/emulator/guess/look_ahead.h"
 
-#include "elision/emulator/code/flow_graph.h"
 #include "elision/emulator/code/value_flow.h"
 #include "elision/emulator/guess/known_names.h"
-#include "elision/emulator/machine/program_code.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
@@ -34,13 +32,10 @@ std::vector<CodeAddress> waysOn(FlowGraph& graph, FlowGraph::Node& node) {
 
 class UseFinder {
 public:
-  UseFinder(const Machine& machine, CodeAddress returnAddress)
-      : machine_(machine), program_(machine.program), isa_(isaOf(program_.target())),
-        start_(program_.target()), result_(start_.result()) {
-    for (const Register reg : isa_.general)
-      start_.in(reg);
-    ways_.push_back({returnAddress, start_});
-  }
+  UseFinder(const Machine& machine, FlowGraph& graph, CodeAddress returnAddress)
+      : machine_(machine), program_(machine.program), graph_(graph), isa_(isaOf(program_.target())),
+        result_(
+            ways_.emplace_back(Way{returnAddress, ValueFlow(program_.target())}).values.result()) {}
 
   /// An accept, a retain or an offer ends the search.
   FoundUse find() {
@@ -65,18 +60,19 @@ private:
 
   /// The name of what a call or jump leads to. Empty for the program's own code.
   std::string_view importOf(const Instruction& branch, ValueFlow& values) {
-    if (branch.destination)
-      return program_.imageAt(*branch.destination).sectionAt(*branch.destination) == nullptr ||
-                     program_.locate(*branch.destination).isStub
-                 ? program_.nameAt(*branch.destination)
-                 : "";
+    if (const std::optional<CodeAddress> callee = branch.destination) {
+      const Image& image = program_.imageAt(*callee);
+      const bool isImport = image.sectionAt(*callee) == nullptr || image.stubs.contains(*callee);
+      return isImport ? program_.nameAt(*callee) : "";
+    }
     Memory& memory = machine_.call.memory();
     if (const std::optional<Address> pointer = values.pointerOf(branch);
         pointer && memory.find(*pointer, memory.pointerSize()))
       return program_.nameAt(program_.codeAt(memory.pointer(*pointer)));
     // A compiler keeps a function that it calls often in a register.
     const Operand& through = branch.effects->through;
-    if (through.kind == Operand::Kind::Register && values.in(through.reg) == start_.in(through.reg))
+    if (through.kind == Operand::Kind::Register &&
+        values.in(through.reg) == ValueFlow::firstValueOf(through.reg))
       return program_.nameAt(program_.codeAt(Address{machine_.cpu.get(through.reg)}));
     return "";
   }
@@ -148,12 +144,10 @@ private:
 
   Machine machine_;
   const Program& program_;
-  const ProgramCode code_{program_};
-  FlowGraph graph_{code_};
+  FlowGraph& graph_;
   const Isa& isa_;
-  ValueFlow start_;
-  ValueFlow::Value result_;
   std::deque<Way> ways_;
+  ValueFlow::Value result_;
   FoundUse found_;
 };
 
@@ -175,15 +169,13 @@ bool takesNothing(const Program& program, const FlowGraph::Node& call) {
   return call.destination && llvm::is_contained(functions, program.nameAt(*call.destination));
 }
 
-Reading findReading(const Machine& machine, CodeAddress returnAddress) {
+Reading findReading(const Machine& machine, FlowGraph& graph, CodeAddress returnAddress) {
   const Convention& convention = isaOf(machine.program.target()).convention;
   const bool passesOn = llvm::is_contained(convention.arguments, convention.result);
   struct Way {
     CodeAddress next;
     std::vector<Register> live;
   };
-  const ProgramCode code(machine.program);
-  FlowGraph graph(code);
   std::deque<Way> ways{{returnAddress, {convention.result, convention.floatResult}}};
   Reading reading = Reading::Unread;
   for (int seen = 0; seen < farthestLook && !ways.empty(); ++seen) {
@@ -219,11 +211,19 @@ Reading findReading(const Machine& machine, CodeAddress returnAddress) {
 
 } // namespace
 
+void LookAhead::clear() {
+  graph_.clear();
+  uses_ = decltype(uses_)();
+  readings_ = decltype(readings_)();
+}
+
 FoundUse LookAhead::useAt(CodeAddress returnSite) {
+  if (returnSite == unasked_)
+    return {};
   const auto [known, isNew] = uses_.try_emplace(returnSite);
   if (!isNew)
     return known->second;
-  known->second = UseFinder(machine_, returnSite).find();
+  known->second = UseFinder(machine_, graph_, returnSite).find();
   // ARC accepts every object at +0, so what it sends a message without that is a class.
   if (known->second.use == ResultUse::Messaged &&
       hasCall(machine_.program, returnSite, [](std::string_view name) {
@@ -236,7 +236,7 @@ FoundUse LookAhead::useAt(CodeAddress returnSite) {
 Reading LookAhead::readingAt(CodeAddress returnSite) {
   const auto [known, isNew] = readings_.try_emplace(returnSite);
   if (isNew)
-    known->second = findReading(machine_, returnSite);
+    known->second = findReading(machine_, graph_, returnSite);
   return known->second;
 }
 

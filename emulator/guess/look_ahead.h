@@ -2,7 +2,9 @@
 // may have no declaration to tell it whether to return an object.
 #pragma once
 
+#include "elision/emulator/code/flow_graph.h"
 #include "elision/emulator/guess/machine.h"
+#include "elision/emulator/machine/program_code.h"
 
 #include <unordered_map>
 
@@ -31,9 +33,10 @@ class LookAhead {
 public:
   explicit LookAhead(const Machine& machine) : machine_(machine) {}
 
-  void makeRoom(std::size_t more) { uses_.reserve(uses_.size() + more); }
   /// A callee that returns there was not asked for an object.
-  void expectNothingAt(CodeAddress returnSite) { uses_[returnSite] = {}; }
+  void expectNothingAt(CodeAddress returnSite) { unasked_ = returnSite; }
+  /// Forgets what it has read so far.
+  void clear();
   /// The entry returns there. What follows is not the program's, so no result is followed into it.
   void endAt(CodeAddress returnSite) { end_ = returnSite; }
 
@@ -51,7 +54,10 @@ private:
   std::vector<CodeAddress> outerReturnSites() const;
 
   Machine machine_;
+  ProgramCode code_{machine_.program};
+  FlowGraph graph_{code_};
   CodeAddress end_{};
+  std::optional<CodeAddress> unasked_;
   std::unordered_map<CodeAddress, FoundUse> uses_;
   std::unordered_map<CodeAddress, Reading> readings_;
 };

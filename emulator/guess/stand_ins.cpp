@@ -116,16 +116,9 @@ void StandIns::passOver(std::string_view selector) {
     doubts_.note(Guess::Kind::Result, selector);
 }
 
-void StandIns::prepareToFork(std::size_t more) {
-  lookAhead_.makeRoom(more);
-  held_.reserve(held_.size() + more);
-  loose_.reserve(loose_.size() + more);
-  for (const Unit& unit : machine_.program.units())
-    if (unit.declarations)
-      unit.declarations->read();
-}
-
 void StandIns::forgetUses() {
+  lookAhead_.clear();
+  arguments_.clear();
   used_.clear();
   doubts_.forget();
   for (StandIn& standIn : table_) {

@@ -22,9 +22,6 @@ public:
       : machine_(machine), options_(options), policy_(policy), steering_(steering), doubts_(doubts),
         lookAhead_(machine), arguments_(machine), hasListing_(hasListing(machine.program)) {}
 
-  /// Makes room for so many more calls and objects, so that adding them moves none of the others,
-  /// and learns now what every fork would have to.
-  void prepareToFork(std::size_t more);
   LookAhead& lookAhead() { return lookAhead_; }
   /// A callee that returns there was not asked for an object by the program.
   void expectNothingAt(CodeAddress returnAddress) { lookAhead_.expectNothingAt(returnAddress); }

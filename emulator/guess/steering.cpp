@@ -44,6 +44,12 @@ void Steering::restart(CodeAddress entry) {
   steps_ = progress_ = lastGuess_ = guessedBranches_ = 0;
 }
 
+void Steering::forgetLaunch() {
+  restart(CodeAddress::Null);
+  graph_.clear();
+  taint_.forgetStack();
+}
+
 void Steering::addGoal(CodeAddress code, std::uint32_t worth) {
   Node& node = graph_.at(code);
   pendingGoals_ += node.worth == 0 ? 1 : 0;

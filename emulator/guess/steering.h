@@ -7,13 +7,13 @@
 #pragma once
 
 #include "elision/emulator/code/flow_graph.h"
-#include "elision/emulator/guess/common_instructions.h"
 #include "elision/emulator/guess/consistency.h"
 #include "elision/emulator/guess/machine.h"
 #include "elision/emulator/guess/policy.h"
 #include "elision/emulator/guess/route.h"
 #include "elision/emulator/guess/supposed_throws.h"
 #include "elision/emulator/guess/taint.h"
+#include "elision/emulator/machine/program_code.h"
 
 namespace elision {
 
@@ -37,12 +37,8 @@ public:
   void aimAtText();
 
   Taint& taint() { return taint_; }
-  /// Each try would have to write to all of a large graph to let it grow, and would decode the
-  /// same few instructions.
-  void prepareForTries() {
-    graph_.clear();
-    code_.learn();
-  }
+  /// Forgets the ways that the initialisers took, and what they left on the stack.
+  void forgetLaunch();
   /// Whether what is under way follows from a guess: the way here, the address that the instruction
   /// uses, or the arguments of the host function.
   bool followsFromGuess() const;
@@ -71,10 +67,10 @@ public:
 private:
   using Node = FlowGraph::Node;
 
-  class SteeredCode final : public CommonInstructions {
+  class SteeredCode final : public ProgramCode {
   public:
     SteeredCode(const Program& program, const SupposedThrows& throws)
-        : CommonInstructions(program), throws_(throws) {}
+        : ProgramCode(program), throws_(throws) {}
     CodeAddress landingPadOf(const Instruction& call) const override {
       return throws_.landingPadOf(call);
     }

@@ -157,11 +157,9 @@ std::vector<std::uint64_t> Taint::arguments(std::size_t certain) const {
   return values;
 }
 
-void Taint::makeRoom(std::size_t more) {
+void Taint::forgetStack() {
   std::erase_if(shadows_,
                 [](const auto& each) { return layout::stack.contains(Address{8 * each.first}); });
-  shadows_.reserve(shadows_.size() + more);
-  objects_.reserve(objects_.size() + more);
 }
 
 void Taint::markFloatArguments() {

@@ -43,8 +43,7 @@ public:
   bool isGuess(std::uint64_t value) const;
   /// The floating-point arguments, whose values cannot show that they are invented.
   void markFloatArguments();
-  /// Forgets what the stack held, and makes room for so many more places.
-  void makeRoom(std::size_t more);
+  void forgetStack();
   /// From now on only the code, the stack and what is worked out from those are certain.
   void doubtState() { doubtsState_ = true; }
 

@@ -44,8 +44,6 @@ struct Encoding {
   /// `address`. What lies before `floor` may be data.
   void (*prepare)(CapstoneDecoder& capstone, const GuestMemory& memory, Address address,
                   Address floor) = nullptr;
-  /// Where every instruction is one word: whether it counts from its own address.
-  bool (*dependsOnPlace)(std::uint32_t word) = nullptr;
 };
 
 extern const Encoding arm64Encoding, armEncoding, thumbEncoding, x86_64Encoding, i386Encoding;

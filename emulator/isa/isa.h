@@ -70,8 +70,10 @@ struct Isa {
   std::vector<Register> general;
   /// Those that a trace records.
   std::vector<NamedRegister> shown;
-  /// The register and bit that say whether the processor runs Thumb code.
-  Register thumbState = Register::None;
+  /// The status register, if the same bytes can be translated in several ways. `modeMask` has the
+  /// bits that choose the way, and `thumbMask` the bit among them that stands for Thumb.
+  Register status = Register::None;
+  std::uint64_t modeMask = 0;
   std::uint64_t thumbMask = 0;
   /// Instructions that enter the kernel without raising an interrupt, by Unicorn's numbers.
   std::vector<int> systemCalls;

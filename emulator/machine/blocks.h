@@ -7,6 +7,7 @@
 #include "elision/emulator/machine/cpu.h"
 #include "elision/emulator/program.h"
 
+#include <deque>
 #include <set>
 #include <unordered_map>
 
@@ -37,17 +38,13 @@ public:
   /// The block that the processor is about to run.
   const Block& study(Address address, std::uint32_t size);
 
-  /// Makes room for so many more blocks, so that adding them moves none of the others.
-  void reserve(std::size_t more) {
-    blocks_.reserve(blocks_.size() + more);
-    instructions_.reserve(instructions_.size() + 8 * more);
-  }
-
   /// Counting stops at `address`, as the run does.
   void addBoundary(Address address) { boundaries_.insert(address); }
 
   /// The start of every instruction in a block that has run, in no order.
   std::vector<CodeAddress> takeInstructions() { return std::move(instructions_); }
+  /// Acts from now on as if no block had run. Returns how many instructions those blocks had.
+  std::size_t forget();
 
 private:
   static constexpr std::size_t recentCount = 4096;
@@ -56,7 +53,9 @@ private:
   const Cpu& cpu_;
   const Program& program_;
   std::set<Address> boundaries_;
-  std::unordered_map<Address, Block> blocks_;
+  /// A block stays here when it is forgotten, since it may be the latest of a thread.
+  std::deque<Block> blocks_;
+  std::unordered_map<Address, Block*> byAddress_;
   std::array<const Block*, recentCount> recent_;
   std::vector<CodeAddress> instructions_;
 };

@@ -9,7 +9,7 @@ namespace elision {
 namespace {
 
 #if ELISION_HAS_VIRTUAL_TLB
-constexpr std::uint32_t translationBufferSize = 32 << 20;
+constexpr std::uint32_t translationBufferSize = 128 << 20;
 
 /// Unicorn treats a store to an executable page as a possible change of code, at ten times the
 /// cost, so data pages are not called executable. What an access may do is still decided by the
@@ -51,6 +51,31 @@ bool Cpu::map(const Memory::Region& region) {
   return uc_mem_map_ptr(engine(), bits(region.range.begin), region.range.size,
                         UC_PROT_READ | (isCode ? UC_PROT_EXEC : UC_PROT_WRITE),
                         region.bytes.data()) == UC_ERR_OK;
+}
+
+void Cpu::logTranslations() {
+  hook(UC_HOOK_EDGE_GENERATED, onTranslation, this);
+}
+
+void Cpu::onTranslation(uc_engine*, uc_tb* block, uc_tb*, void* context) {
+  Cpu& self = *static_cast<Cpu*>(context);
+  const std::uint64_t status = self.isa_.modeMask != 0 ? self.get(self.isa_.status) : 0;
+  self.translations_.push_back({Address{block->pc},
+                                static_cast<std::uint32_t>(status & self.isa_.modeMask),
+                                block->icount, block->size});
+}
+
+void Cpu::translate(const Translation& block) {
+  // Unicorn ends the run if it cannot fetch an instruction.
+  if (!memory_.isCode(block.start) || !memory_.isCode(block.start + block.size))
+    return;
+  const auto request = [&] { check(uc_ctl_request_cache(engine(), bits(block.start), nullptr)); };
+  if (isa_.modeMask == 0)
+    return request();
+  const std::uint64_t status = get(isa_.status);
+  set(isa_.status, (status & ~isa_.modeMask) | block.mode);
+  request();
+  set(isa_.status, status);
 }
 
 Cpu::Context Cpu::save() const {

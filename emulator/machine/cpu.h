@@ -36,8 +36,7 @@ public:
   void jump(CodeAddress code) { set(isa_.programCounter, bits(code.pointer())); }
   /// The code at `address`, in the instruction set that is running.
   CodeAddress runningAt(Address address) const {
-    return CodeAddress(address, isa_.thumbState != Register::None &&
-                                    (get(isa_.thumbState) & isa_.thumbMask) != 0);
+    return CodeAddress(address, isa_.thumbMask != 0 && (get(isa_.status) & isa_.thumbMask) != 0);
   }
 
   /// Every register, flags included.
@@ -78,6 +77,25 @@ public:
     hook(type, callback, context, {gap, 0 - bits(gap)});
   }
 
+  /// A block of instructions, as Unicorn looks up what it has translated.
+  struct Translation {
+    Address start;
+    /// The status register, under `Isa::modeMask`.
+    std::uint32_t mode;
+    std::uint16_t instructions;
+    std::uint16_t size;
+
+    auto operator<=>(const Translation&) const = default;
+  };
+  /// From now on, lists each block that has to be translated before it can run.
+  void logTranslations();
+  const std::vector<Translation>& translations() const { return translations_; }
+  /// Translates ahead what a copy of this process has listed. Unicorn cannot empty a full buffer
+  /// here, so all that it has translated must stay below `mostTranslatedAhead`.
+  void translate(const Translation& block);
+  /// In instructions. That leaves 1 KiB of the buffer for each, and they take some 200 bytes.
+  static constexpr std::size_t mostTranslatedAhead = 128 << 10;
+
   /// Runs until a hook stops it or the processor cannot go on. Never call it from a hook.
   uc_err start(CodeAddress code) { return uc_emu_start(engine(), bits(code.pointer()), 0, 0, 0); }
   void stop() { uc_emu_stop(engine()); }
@@ -94,9 +112,11 @@ private:
     return value;
   }
   static void check(uc_err error);
+  static void onTranslation(uc_engine*, uc_tb* block, uc_tb* previous, void* context);
 
   const Isa& isa_;
   const Memory& memory_;
+  std::vector<Translation> translations_;
   std::unique_ptr<uc_engine, uc_err (*)(uc_engine*)> engine_{nullptr, uc_close};
 };
 

@@ -126,8 +126,8 @@ public:
 
   /// Those of the program and its stubs.
   std::uint64_t instructions() const { return steps() - hostSteps_; }
-  void reserveBlocks(std::size_t more) { blocks_.reserve(more); }
-  std::vector<CodeAddress> takeInstructions() { return blocks_.takeInstructions(); }
+  HostFunctions& functions() { return functions_; }
+  BlockTable& blocks() { return blocks_; }
 
 private:
   struct InstructionWatch {

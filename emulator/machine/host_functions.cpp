@@ -29,6 +29,11 @@ Address HostFunctions::add(std::string name) {
   return address;
 }
 
+void HostFunctions::writeAhead(Address function) {
+  if (function >= first && layout::hostFunctions.contains(function))
+    write(function, isa_.returnCode);
+}
+
 std::string_view HostFunctions::nameAt(Address address) const {
   if (address == scheduler || address == returned)
     return address == scheduler ? "the scheduler" : "the runtime";

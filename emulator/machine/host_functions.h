@@ -28,6 +28,8 @@ public:
 
   /// Returns the address to call.
   Address add(std::string name);
+  /// Writes the code of a function that may be added there. Any other address is left alone.
+  void writeAhead(Address function);
 
   bool beginsAt(Address address) const { return indexOf(address) < names_.size(); }
   /// They are numbered from 0 as they are added. Any other address gives a huge number.

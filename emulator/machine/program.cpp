@@ -10,7 +10,7 @@ namespace elision {
 Program::Program(std::vector<Unit> units, Target target)
     : units_(std::make_shared<std::vector<Unit>>(std::move(units))), target_(target),
       disassembler_(target), images_(std::make_shared<std::deque<Image>>(1)),
-      parts_(std::make_unique<Parts>(target)) {}
+      parts_(std::make_unique<Parts>(target, disassembler_)) {}
 
 Program::~Program() = default;
 
@@ -112,6 +112,18 @@ Location Program::locate(CodeAddress code) const {
 std::optional<Instruction> Program::decode(CodeAddress code) const {
   // A Thumb function may follow the constants of another.
   return disassembler_.decode(memory(), code, code.isThumb() ? startOf(code) : CodeAddress::Null);
+}
+
+const Instruction* Program::recall(CodeAddress code, CodeAddress floor) const {
+  if (!parts_->memory.isCode(code) || layout::hostFunctions.contains(code))
+    return nullptr;
+  if (!code.isThumb())
+    return instructions().at({code, CodeAddress::Null});
+  return instructions().at({code, floor != CodeAddress::Null ? floor : startOf(code)});
+}
+
+InstructionCache& Program::instructions() const {
+  return parts_->instructions;
 }
 
 std::string Program::spell(const Instruction& instruction) const {

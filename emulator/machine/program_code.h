@@ -12,6 +12,9 @@ public:
 
   std::optional<Instruction> decode(CodeAddress code,
                                     CodeAddress floor = CodeAddress::Null) const override;
+  const Instruction* recall(CodeAddress code, CodeAddress floor) const override {
+    return program_.recall(code, floor);
+  }
   Place placeOf(CodeAddress code) const override;
   /// From the symbol at or before `code` to the next.
   AddressRange functionAround(CodeAddress code) const override;

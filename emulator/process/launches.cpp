@@ -210,7 +210,7 @@ private:
 
   void start() override {
     initialise();
-    guesses_.prepareToFork();
+    guesses_.steering()->forgetLaunch();
     entry_ = entryAt(program_, chooseEntry_());
     if (entry_.address == CodeAddress::Null)
       process_.executor().finish(true);

@@ -11,7 +11,7 @@
 namespace elision {
 
 Run Process::result(const Ending& ending, GuessAccount guessed) {
-  program_->executed_ = executor_.takeInstructions();
+  program_->executed_ = executor_.blocks().takeInstructions();
   std::ranges::sort(program_->executed_);
   program_->classNames_ = classes_.names();
 

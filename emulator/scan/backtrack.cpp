@@ -66,7 +66,7 @@ std::optional<CodeAddress> Backtracker::certainBoundary(CodeAddress from, CodeAd
     streams.insert(from + offset);
   while (streams.size() > 1 && *streams.begin() < limit) {
     const CodeAddress start = streams.extract(streams.begin()).value();
-    if (const std::size_t size = code_.plainAt(start).size; size != 0)
+    if (const std::size_t size = code_.plainSize(start); size != 0)
       streams.insert(start + size);
     else if (const auto instruction = code_.decode(start); instruction && instruction->valid)
       streams.insert(instruction->next());
@@ -77,7 +77,7 @@ std::optional<CodeAddress> Backtracker::certainBoundary(CodeAddress from, CodeAd
 /// Notes where each instruction begins, from one that begins at `from` until `to` is reached.
 void Backtracker::measureBetween(CodeAddress from, CodeAddress to) {
   while (from < to) {
-    std::size_t size = code_.plainAt(from).size;
+    std::size_t size = code_.plainSize(from);
     if (const auto instruction = size == 0 ? code_.decode(from) : std::nullopt)
       size = instruction->bytes.size();
     if (size == 0)

@@ -100,8 +100,8 @@ std::optional<Instruction> CodeMap::decode(CodeAddress code, CodeAddress floor) 
   return CodeView::decode(code, thumb ? std::max(floor, code - codeBefore(code).size()) : code);
 }
 
-CodeView::Plain CodeMap::plainAt(CodeAddress code) const {
-  return {isData(code) ? 0 : disassembler().plainSize(image_, code)};
+std::size_t CodeMap::plainSize(CodeAddress code) const {
+  return isData(code) ? 0 : disassembler().plainSize(image_, code);
 }
 
 CodeView::Place CodeMap::placeOf(CodeAddress code) const {

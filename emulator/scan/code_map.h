@@ -26,7 +26,7 @@ public:
   /// Data gives an instruction that is not valid.
   std::optional<Instruction> decode(CodeAddress code,
                                     CodeAddress floor = CodeAddress::Null) const override;
-  Plain plainAt(CodeAddress code) const override;
+  std::size_t plainSize(CodeAddress code) const override;
   Place placeOf(CodeAddress code) const override;
   AddressRange functionAround(CodeAddress code) const override;
   KnownFunction knownAt(CodeAddress code) const override;

@@ -26,7 +26,8 @@ private:
       Findings& findings = value.findings;
       (*this)(value.status, value.explanation, value.site, value.isUnsupported, value.tallies,
               value.problems, value.guessedProblems, findings.missedGoals, findings.wasForced,
-              findings.endIsGuessed, findings.neverReturns, findings.openCall, findings.thrownTo);
+              findings.endIsGuessed, findings.neverReturns, findings.openCall, findings.thrownTo,
+              value.coldCode.blocks, value.coldCode.instructions);
     } else if constexpr (std::is_same_v<Value, Try>) {
       Route& route = value.route;
       std::vector<CodeAddress> replaced(route.replacedCalls.begin(), route.replacedCalls.end());

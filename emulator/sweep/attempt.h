@@ -3,6 +3,7 @@
 
 #include "elision/emulator/guess/route.h"
 #include "elision/emulator/sweep/sweep.h"
+#include "elision/emulator/sweep/warm_up.h"
 
 namespace elision {
 class Launch;
@@ -28,6 +29,7 @@ struct Attempt {
   std::vector<SiteTally> tallies;
   std::vector<Failure> problems;
   std::vector<Failure> guessedProblems;
+  ColdCode coldCode;
 };
 
 /// Takes the process's result. The handshakes of its launch, which were that many, are left out.

@@ -26,8 +26,9 @@ namespace {
 
 /// The most memory that may be written between two rewinds.
 constexpr std::size_t mostSavedBytes = 64 << 20;
-/// Past this, protecting the pages again is cheaper than copying them all back after each try.
-constexpr std::size_t mostKeptBytes = 4 << 20;
+/// To catch the next write to a page costs as much as to compare the page this often. So a page is
+/// protected again once that many tries in a row have left it as it was.
+constexpr unsigned mostIdleTries = 48;
 /// What a try maps is forgotten and not unmapped, so the process must end some time.
 constexpr unsigned mostRewinds = 1000;
 
@@ -40,7 +41,8 @@ struct Area {
 
 struct SavedPage {
   char* address;
-  bool isCode;
+  int protection;
+  unsigned idleTries;
 };
 
 /// It lies in the only writable memory that is not rewound.
@@ -57,6 +59,8 @@ struct Keeper {
   std::size_t areaCount;
   std::array<Area, 4096> areas;
   std::size_t pageCount;
+  /// The first pages are never protected.
+  std::size_t sparedCount;
   std::array<SavedPage, mostSavedBytes / smallestPage> pages;
   std::array<char, 1 << 16> stack;
   std::array<char, 1 << 16> signalStack;
@@ -84,7 +88,7 @@ bool Keeper::save(std::uintptr_t address) {
     return false;
   if (pageCount * pageSize < copies.size()) {
     std::memcpy(&copies[pageCount * pageSize], page, pageSize);
-    pages[pageCount++] = {page, (area->protection & PROT_EXEC) != 0};
+    pages[pageCount++] = {page, area->protection, 0};
   } else {
     hasLostPage = true;
   }
@@ -111,25 +115,33 @@ void Keeper::protect() {
       }
     protectUpTo(area.end);
   }
+  sparedCount = pageCount;
 }
 
 void Keeper::restore() {
-  for (std::size_t index = 0; index < pageCount; ++index) {
-    const auto [page, isCode] = pages[index];
-    std::memcpy(page, &copies[index * pageSize], pageSize);
-    if (isCode)
-      __builtin___clear_cache(page, page + pageSize);
+  for (std::size_t index = pageCount; index-- > 0;) {
+    SavedPage& page = pages[index];
+    char* const copy = &copies[index * pageSize];
+    if (std::memcmp(page.address, copy, pageSize) != 0) {
+      std::memcpy(page.address, copy, pageSize);
+      page.idleTries = 0;
+      if ((page.protection & PROT_EXEC) != 0)
+        __builtin___clear_cache(page.address, page.address + pageSize);
+    } else if (index >= sparedCount && ++page.idleTries > mostIdleTries &&
+               mprotect(page.address, pageSize, page.protection & ~PROT_WRITE) == 0) {
+      page = pages[--pageCount];
+      if (index < pageCount)
+        std::memcpy(copy, &copies[pageCount * pageSize], pageSize);
+    }
   }
 }
 
 /// It runs on a stack of its own, since the others are rewound too.
 [[noreturn]] void keep() {
+  keeper->protect();
   for (;;) {
-    keeper->protect();
-    do {
-      swapcontext(&keeper->keeping, &keeper->taken);
-      keeper->restore();
-    } while (keeper->pageCount * keeper->pageSize <= mostKeptBytes);
+    swapcontext(&keeper->keeping, &keeper->taken);
+    keeper->restore();
   }
 }
 

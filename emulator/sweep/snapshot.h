@@ -2,8 +2,9 @@
 //
 // A fork for each try would copy the page tables, and then fault in every page that the try
 // touches. A snapshot write-protects the process's memory instead, and keeps a copy of each page
-// when it is first written. Rewinding copies those pages back, and they stay writable for the next
-// try. It knows nothing of what the pages hold, so no state can slip from one try into the next.
+// when it is first written. Rewinding copies those pages back, and they stay writable while tries
+// keep changing them. It knows nothing of what the pages hold, so no state can slip from one try
+// into the next.
 //
 // Only memory and registers are rewound. So the process must have one thread, and must not hand a
 // system call a buffer that it has not written to itself since the snapshot.

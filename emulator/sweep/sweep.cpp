@@ -4,6 +4,7 @@
 
 #include "elision/emulator/base/parallel.h"
 #include "elision/emulator/explain/problem.h"
+#include "elision/emulator/input/source/declarations.h"
 #include "elision/emulator/input_error.h"
 #include "elision/emulator/process/caller.h"
 #include "elision/emulator/process/execute.h"
@@ -16,6 +17,10 @@ namespace elision::sweep {
 namespace {
 
 constexpr std::size_t mostKeptHandshakes = 100'000;
+/// One function in so many is in the sample (see warm_up.h).
+constexpr std::size_t sampleSpacing = 8;
+/// Fewer functions would not make up for the new forks.
+constexpr std::size_t fewestToWarmUp = 64;
 
 Attempt brokenOff(std::string explanation, const Route& route) {
   return {.explanation = std::move(explanation),
@@ -33,6 +38,10 @@ public:
     addCaller(units, run_);
     process_ = std::make_unique<Process>(std::move(units), run_);
     functions_ = listFunctions(process_->program(), process_->call(), options);
+    for (const bool isSample : {true, false})
+      for (std::size_t index = 0; index < functions_.size(); ++index)
+        if ((index % sampleSpacing == 0) == isSample)
+          order_.push_back(index);
   }
 
   SweepReport run() {
@@ -47,8 +56,12 @@ private:
     launch_ = launchSweep(*process_, plan_, [this] { return tryEveryFunction(); });
     try {
       Ending ending = launch_->execute();
-      if (workers_.isWorker())
-        workers_.answer(encode(summarise(*process_, *launch_, ending, launchHandshakes_)));
+      if (workers_.isWorker()) {
+        Attempt attempt = summarise(*process_, *launch_, ending, launchHandshakes_);
+        if (warmUp_)
+          attempt.coldCode = warmUp_->coldCode();
+        workers_.answer(encode(std::move(attempt)));
+      }
       return ending;
     } catch (const std::exception& error) {
       if (workers_.isWorker())
@@ -72,8 +85,11 @@ private:
     process_ = std::make_unique<Process>(*failed.program, run_);
   }
 
-  /// Explanations name source lines. Each try would have to read the debug information anew.
-  void readSourceLines() const {
+  /// Each try would have to read the declarations and the source lines anew.
+  void readAhead() const {
+    for (const Unit& unit : process_->program().units())
+      if (unit.declarations)
+        unit.declarations->read();
     std::set<std::size_t> read;
     for (const Image& image : process_->program().images())
       for (const LoadedSection& section : image.sections)
@@ -86,19 +102,22 @@ private:
     constexpr std::chrono::milliseconds patience{100};
     hasLaunched_ = true;
     launchHandshakes_ = process_->call().runtime().ledger().record().counters.handshakes;
-    readSourceLines();
+    readAhead();
+    warmUp_.emplace(*process_);
     while (
         started_ - searches_.size() < functions_.size() &&
         (!options_.progress || options_.progress(started_ - searches_.size(), functions_.size()))) {
-      for (; started_ < functions_.size() && workers_.hasRoom(); ++started_)
-        workers_.submit(
-            started_,
-            encode(searches_.emplace(started_, functions_[started_]).first->second.next()));
+      while (started_ < functions_.size() && workers_.hasRoom()) {
+        const std::size_t index = order_[started_++];
+        workers_.submit(index,
+                        encode(searches_.emplace(index, functions_[index]).first->second.next()));
+      }
       if (const std::optional<std::string> request = workers_.dispatch()) {
         Try next = decode<Try>(*request);
         plan_.route = std::move(next.route);
         return next.entry;
       }
+      warmUpAfterSample();
       if (const std::optional<Workers::Answer> answer = workers_.wait(patience))
         learnFrom(*answer);
     }
@@ -107,12 +126,25 @@ private:
 
   void learnFrom(const Workers::Answer& answer) {
     PathSearch& search = searches_.at(answer.job);
-    if (search.learnFrom(answer.bytes
-                             ? decode<Attempt>(*answer.bytes)
-                             : brokenOff("the emulator itself failed on it", search.next().route)))
+    Attempt attempt = answer.bytes
+                          ? decode<Attempt>(*answer.bytes)
+                          : brokenOff("the emulator itself failed on it", search.next().route);
+    if (warmUp_)
+      warmUp_->note(attempt.coldCode);
+    if (search.learnFrom(attempt))
       workers_.submit(answer.job, encode(search.next()));
     else
       searches_.erase(answer.job);
+  }
+
+  void warmUpAfterSample() {
+    if (!warmUp_ || started_ * sampleSpacing < functions_.size() + sampleSpacing)
+      return;
+    if (functions_.size() >= fewestToWarmUp) {
+      warmUp_->finish();
+      workers_.renew();
+    }
+    warmUp_.reset();
   }
 
   SweepReport report() {
@@ -128,7 +160,9 @@ private:
       for (const SiteTally& tally : listed.function.tallies)
         if (tally.isAtAccept)
           met.emplace(tally.file, tally.address);
-    for (std::size_t index = 0; index < started_; ++index) {
+    order_.resize(started_);
+    std::ranges::sort(order_);
+    for (const std::size_t index : order_) {
       if (searches_.contains(index))
         continue;
       SweptFunction& function =
@@ -148,9 +182,13 @@ private:
   std::unique_ptr<Launch> launch_;
   std::unique_ptr<Process> process_;
   std::vector<ListedFunction> functions_;
+  /// Their indexes, with the sample first.
+  std::vector<std::size_t> order_;
   std::vector<std::string> notes_;
   /// Those under way, by the index of their function.
   std::map<std::size_t, PathSearch> searches_;
+  /// While the sample is tried.
+  std::optional<WarmUp> warmUp_;
   std::uint64_t launchHandshakes_ = 0;
   std::size_t started_ = 0;
   bool hasLaunched_ = false;

@@ -100,6 +100,11 @@ void Workers::submit(std::size_t job, std::string request) {
   idle.request = std::move(request);
 }
 
+void Workers::renew() {
+  for (Worker& worker : workers_)
+    worker.isStale = true;
+}
+
 void Workers::start(Worker& worker) {
   const pid_t original = getpid();
   std::array<int, 2> ends{-1, -1};
@@ -127,6 +132,8 @@ std::optional<std::string> Workers::dispatch() {
   for (Worker& worker : workers_) {
     if (!worker.job || std::exchange(worker.hasRequest, true))
       continue;
+    if (std::exchange(worker.isStale, false))
+      end(worker);
     if (worker.id == 0)
       start(worker);
     if (!isWorker()) {

@@ -35,6 +35,8 @@ public:
   std::optional<std::string> dispatch();
   /// The next job to end, unless that takes too long or a job must be dispatched again.
   std::optional<Answer> wait(std::chrono::milliseconds patience);
+  /// Later jobs go to new forks, which have this process as it is then.
+  void renew();
 
   bool isWorker() const { return toOriginal_ >= 0; }
   /// Ends a worker's job.
@@ -46,6 +48,7 @@ private:
     pid_t id = 0;
     int socket = -1;
     bool hasAnswered = false;
+    bool isStale = false;
     std::optional<std::size_t> job{};
     /// Until the job has ended.
     std::string request{};

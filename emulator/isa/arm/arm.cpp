@@ -198,7 +198,9 @@ Isa makeArm() {
       .programCounter = Register{UC_ARM_REG_PC},
       .general = {r(0), r(1), r(2), r(3), r(4), r(5), r(6), r(8), r(9), r(10), r(11), r(12)},
       .shown = {{"r0", r(0)}, {"r1", r(1)}, {"r4", r(4)}, {"r5", r(5)}, {"lr", lr}, {"sp", sp}},
-      .thumbState = Register{UC_ARM_REG_CPSR},
+      .status = Register{UC_ARM_REG_CPSR},
+      // Thumb, and the state of an IT block.
+      .modeMask = 0x0600'fc20,
       .thumbMask = 1 << 5,
       .returnCode = words({0xe12fff1e}), // bx lr
       .trapCode = words({0xe7ffdefe}),   // Undefined both as ARM and as Thumb.

@@ -169,6 +169,9 @@ Isa makeArm64(Target target) {
       .programCounter = Register{UC_ARM64_REG_PC},
       .shown =
           {{"x0", x(0)}, {"x1", x(1)}, {"x19", x(19)}, {"x20", x(20)}, {"x30", lr}, {"sp", sp}},
+      .status = Register{UC_ARM64_REG_PSTATE},
+      // The kind of the branch that led here.
+      .modeMask = 0xc00,
       .returnCode = words({0xd65f03c0}), // ret
       .trapCode = words({arm64::trap}),
       .jumpGlue = words({0xa8c17bf0,   // ldp x16, x30, [sp], #16

@@ -234,17 +234,10 @@ bool readEffects(const cs_insn& decoded, Instruction& instruction, Effects& effe
   return !isAtomic && instruction.mnemonic() != "hint";
 }
 
-/// adr and adrp, the loads of a literal, and the group of the branches.
-bool dependsOnPlace(std::uint32_t word) {
-  return (word & 0x1f000000) == 0x10000000 || (word & 0x3b000000) == 0x18000000 ||
-         (word & 0x1c000000) == 0x14000000;
-}
-
 } // namespace
 } // namespace arm64
 
-const Encoding arm64Encoding{
-    CS_ARCH_ARM64,   CS_MODE_ARM, "arm64-apple-ios",    "+all", 4, 4, arm64::readEffects,
-    arm64::numbered, nullptr,     arm64::dependsOnPlace};
+const Encoding arm64Encoding{CS_ARCH_ARM64,      CS_MODE_ARM,    "arm64-apple-ios", "+all", 4, 4,
+                             arm64::readEffects, arm64::numbered};
 
 } // namespace elision
