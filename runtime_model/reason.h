@@ -44,7 +44,7 @@ enum class Reason : std::uint8_t {
   // Unclaimed
   LeftInSlot,    ///< It was still waiting when the program ended.
   ReleasedByPop, ///< Popping a pool released it from the slot.
-  Overwritten,   ///< A later offer took its place.
+  Overwritten,   ///< A later offer, or the push of a pool, wrote over it.
   NotTaken,      ///< It was offered at +0, which stores nothing, and no accept of it followed.
 
   // Mismatched

@@ -72,6 +72,8 @@ inline constexpr int returnAddressDesign = 866;
 inline constexpr int deallocatingStaysOutOfPool = 866;
 inline constexpr int precomputedConformances = 866;
 inline constexpr int offerInitialisesClass = 866;
+inline constexpr int pushEmptiesSlot = 866;
+inline constexpr int slotPooledAfterInitialising = 940;
 } // namespace since
 
 /// A release, and the system that it was named by.

@@ -31,7 +31,8 @@ bool Runtime::mayStore(Offering& offering) {
   const Subject subject = look(offering.value, ProblemKind::UseAfterFree);
   if (subject.object == nullptr && platform_.has(since::offerInitialisesClass)) {
     initialiseIfClass(offering.value, subject);
-    moveSlotToPool(Reason::Displaced);
+    if (platform_.has(since::slotPooledAfterInitialising))
+      moveSlotToPool(Reason::Displaced);
   }
   // An override must hear of the autorelease, unless an accept is sure to follow.
   if (subject.countsForItself() && !offering.fromRoot)

@@ -11,6 +11,9 @@ Address Runtime::pushPool() {
   moveSlotToPool(Reason::PoolPushed);
   if (halt_)
     return Address::Null;
+  // The flag design has no object there to move, and so loses its bit.
+  if (platform_.has(since::pushEmptiesSlot))
+    drop(thread_.slot, Reason::Overwritten);
   Pool& pool = thread_.pool;
   const std::size_t before = pool.entries().size();
   const Address token = pool.push();

@@ -236,6 +236,40 @@ TEST_CASE("from objc4-866 an offer initialises a class even if it is elided") {
   CHECK(guest.isAwake);
 }
 
+// prepareOptimizedReturn in objc-object.h, at the tags 928.3 and 940.4.
+TEST_CASE("what +initialize leaves in the slot is lost, until objc4-940 pools it") {
+  struct Waker final : ByteGuest {
+    std::function<void()> initialise;
+    PointerKind identify(ObjectRef) override { return PointerKind::Class; }
+    void initialiseIfClass(ObjectRef) override {
+      std::exchange(initialise, [] {})();
+    }
+  } guest;
+  const auto [release, outcome] = GENERATE(
+      table<const char*, Outcome>({{"ios18", Outcome::Unclaimed}, {"ios26", Outcome::Pooled}}));
+  Runtime runtime({platformOf(Target::Arm64, release), {Address{0x1000000}, 4096}}, guest);
+  const auto offer = [&](ObjectRef value) {
+    REQUIRE(runtime.offer(Offer::RootAutorelease, value, unmarked) == Continuation::Return);
+  };
+  guest.initialise = [&] { offer(runtime.allocate(Address{0x100}, 16, {})); };
+  offer(ObjectRef{0x7000});
+  CHECK(runtime.pool().entries().size() == (outcome == Outcome::Pooled ? 1 : 0));
+  CHECK(runtime.finish().handshakes.at(1).outcome == outcome);
+}
+
+// AutoreleasePoolPage::push in NSObject.mm, at the tags 841.13 and 866.9.
+TEST_CASE("from objc4-866 the push of a pool clears the flag") {
+  const auto [release, references] =
+      GENERATE(table<const char*, unsigned>({{"ios15", 1}, {"ios16", 2}}));
+  Model model(release, Target::Arm);
+  model.guest.bytes = {0x07, 0x70, 0xa0, 0xe1};
+  const ObjectRef object = model.make();
+  model.offer(object, marked);
+  model.runtime.pushPool();
+  model.runtime.accept(Accept::Retain, object, marked + 12);
+  CHECK(model.count(object) == references);
+}
+
 TEST_CASE("an offer that the run stops in is interrupted") {
   Model model("ios8");
   const ObjectRef object = model.make();
