@@ -88,10 +88,14 @@ ValueFlow::Value ValueFlow::computedFrom(std::span<const Operand> operands) {
   Value value;
   if (!operands.empty())
     value.calls = 0;
-  for (const Operand& operand : operands)
-    if (operand.kind != Operand::Kind::Flags)
-      value.calls |=
-          (operand.kind == Operand::Kind::Register ? in(operand.reg) : read(operand)).calls;
+  for (const Operand& operand : operands) {
+    const bool isCondition = operand.kind == Operand::Kind::Flags;
+    const Value source = isCondition                               ? Value{.calls = 0}
+                         : operand.kind == Operand::Kind::Register ? in(operand.reg)
+                                                                   : read(operand);
+    value.calls |= source.calls;
+    value.isChoice |= isCondition || source.isChoice;
+  }
   return value;
 }
 
@@ -137,8 +141,8 @@ void ValueFlow::step(const Instruction& instruction, bool returnsArgument) {
   for (const Assignment& each : effects.assignments) {
     Value value = evaluate(each);
     // If its condition fails, the old value stays.
-    if (effects.test)
-      value = {.calls = value.calls | computedFrom({&each.to, 1}).calls};
+    if (effects.test && !(value.isKnown() && value == read(each.to)))
+      value = {.calls = value.calls | computedFrom({&each.to, 1}).calls, .isChoice = true};
     valuesAndAddresses.emplace_back(
         value, each.to.kind == Operand::Kind::Memory ? addressOf(each.to) : Value{});
   }

@@ -5,7 +5,7 @@
 // starts as a symbol of its own. A copy hands a value on, and adding a constant keeps its symbol,
 // so a stack slot is found again after the stack pointer has moved. Any other arithmetic gives an
 // unknown value. That may be the result of any call that it was computed from, since masking or
-// authenticating leaves an object as it was.
+// authenticating leaves an object as it was. A conditional move is noted as a choice.
 #pragma once
 
 #include "elision/emulator/instruction.h"
@@ -25,6 +25,8 @@ public:
     /// The calls whose results it may come from, as a bit for each. Calls that lie 64 apart share
     /// one.
     std::uint64_t calls = isKnown() ? 0 : ~std::uint64_t{0};
+    /// A condition chose it, and on one side it is not the value that it is on the other.
+    bool isChoice = false;
 
     bool isKnown() const { return symbol != Symbol::Unknown; }
     /// False only if they certainly come from different places.

@@ -78,13 +78,21 @@ private:
 class SiteLaunch final : public Launch {
 public:
   SiteLaunch(Process& process, Plan& plan, const ReplayedSite& site)
-      : Launch(process, plan, {site.call}, policy()) {
+      : Launch(process, plan, {site.call}, policy()), isHazard_(site.isHazard) {
     plan.route.goals = {site.acceptSite};
     if (site.replacesCallee)
       plan.route.replacedCalls = {site.call};
     const Address accept = process.importedFunction(site.accept);
     guesses_.assumeHandshake(site.call, site.acceptSite, accept);
     process.endAfter(accept);
+  }
+
+  Run result(const Ending& ending) override {
+    Run run = Launch::result(ending);
+    if (isHazard_ && run.record.totals[Outcome::Mismatched] == 0)
+      run.notes.emplace_back("This site is a hazard, which these invented values do not show: with "
+                             "other values, the accept gets another object than was offered.");
+    return run;
   }
 
 private:
@@ -99,6 +107,8 @@ private:
   void makeFrame() override { makeInnerFrame(); }
   void aim(Steering&) override {}
   bool runsWholeFunction() const override { return false; }
+
+  bool isHazard_;
 };
 
 /// A function of a shipped binary. Its receiver's fields and whatever they lead to are invented

@@ -21,6 +21,8 @@ struct ReplayedSite {
   std::string accept;
   /// The callee stands in, even if the program has it.
   bool replacesCallee = false;
+  /// `scan` has found that the accept can take the offer of another object.
+  bool isHazard = false;
 };
 
 /// Runs from the site's call to its accept.

@@ -179,6 +179,8 @@ private:
   struct CallOnTrail {
     std::size_t index;
     bool yieldsArgument;
+    /// A condition may put another object in the place of its result.
+    bool mayBePassedOver;
   };
 
   /// The calls that may have left an offer for the accept, nearest first.
@@ -204,7 +206,7 @@ private:
     const ValueFlow::Value argument = flow.argumentOf(way.steps.back());
     std::vector<CallOnTrail> calls;
     for (const auto& [index, result] : results)
-      calls.insert(calls.begin(), {index, result.mayBe(argument)});
+      calls.insert(calls.begin(), {index, result.mayBe(argument), argument.isChoice});
     return calls;
   }
 
@@ -221,12 +223,13 @@ private:
     for (const CallOnTrail& call : calls) {
       const auto listing = std::span(steps).subspan(call.index);
       const auto taken = ask(accept, listing.front().next(), way.acceptReturn);
+      // The oldest design compares the objects themselves.
+      if (taken && slice_.platform.design() != Design::ObjectSlot &&
+          (!call.yieldsArgument || call.mayBePassedOver))
+        return hazard(listing, way.steps.front().address, *taken, call.yieldsArgument);
       if (call.yieldsArgument)
         return taken ? approachFrom(listing, Verdict::Intact, name(*taken))
                      : refused(listing, accept);
-      // The oldest design compares the objects themselves.
-      if (taken && slice_.platform.design() != Design::ObjectSlot)
-        return hazard(listing, way.steps.front().address, *taken);
     }
     return otherObject(std::span(steps).subspan(calls.front().index));
   }
@@ -256,11 +259,12 @@ private:
                         slice_.describe(listing, fault.instruction, fault.cause, fault.remedy));
   }
 
-  Approach hazard(Listing listing, CodeAddress culprit, Reason taken) {
+  Approach hazard(Listing listing, CodeAddress culprit, Reason taken, bool isConditional) {
     const bool byDistance = taken == Reason::ReturnAddress;
     const std::string cause = fmt::format(
-        "accepts another object than the call at {:#x} returns, and yet takes what that call "
+        "{} another object than the call at {:#x} returns, and yet takes what that call "
         "offers, because {}. The offered object then leaks, and the accepted one lacks a retain",
+        isConditional ? "may, by a condition, accept" : "accepts",
         bits(listing.front().address.address()),
         byDistance ? "their return addresses are the wanted distance apart"
                    : "the marker follows that call");

@@ -95,7 +95,11 @@ ReplayedSite findReplayedSite(const Program& program, Address address, RuntimeCh
     throw InputError(program.units()[site.unit].path,
                      fmt::format("the call that returns to {:#x} cannot be decoded",
                                  bits(site.approach.returnAddress)));
-  return {.call = call, .acceptSite = acceptSite, .accept = accept, .replacesCallee = true};
+  return {.call = call,
+          .acceptSite = acceptSite,
+          .accept = accept,
+          .replacesCallee = true,
+          .isHazard = site.approach.verdict == scan::Verdict::Hazard};
 }
 
 } // namespace elision

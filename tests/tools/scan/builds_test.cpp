@@ -219,7 +219,7 @@ TEST_CASE("the flags that elision chooses make no newer import") {
   CHECK(status(byHand, {"--", "--target=arm64-apple-ios9"}) == 1);
 }
 
-TEST_CASE("an argument that is computed from other values alone is another object") {
+TEST_CASE("an argument that may come from other values alone may be another object") {
   Binaries binaries;
   const auto verdict = [&](Target target, const std::string& between) {
     const char* const marker = target == Target::Arm ? "mov r7, r7" : "mov x29, x29";
@@ -227,15 +227,30 @@ TEST_CASE("an argument that is computed from other values alone is another objec
         fmt::format("_f: | bl _make | {} | {} | bl RETAIN | nop", marker, between);
     return scanOne(binaries.assemble(target, text)).sites.at(0).verdict();
   };
-  for (const char* other : {"csel x0, x19, x20, eq", "and x0, x19, #0xff0", "add x0, x19, x20",
-                            "eor x8, x19, x20 | mov x0, x8"})
+  for (const char* other :
+       {"csel x0, x19, x20, eq", "and x0, x19, #0xff0", "add x0, x19, x20",
+        "eor x8, x19, x20 | mov x0, x8", "csel x0, x19, x0, eq", "csel x0, x0, xzr, ne",
+        "csel x8, x0, x19, eq | and x0, x8, #0xffffffff"})
     CHECK(verdict(Target::Arm64, other) == scan::Verdict::Hazard);
-  for (const char* same : {"and x0, x0, #0xffffffff", "csel x0, x19, x0, eq",
+  for (const char* same : {"and x0, x0, #0xffffffff", "csel x8, x19, x0, eq",
                            "orr x8, x0, x19 | mov x0, x8", "fmov d8, x0 | fmov x0, d8"})
     CHECK(verdict(Target::Arm64, same) == scan::Verdict::Intact);
   CHECK(verdict(Target::Arm, "mov r0, r4 | moveq r0, r5") == scan::Verdict::Hazard);
-  CHECK(verdict(Target::Arm, "moveq r0, r5") == scan::Verdict::Intact);
+  CHECK(verdict(Target::Arm, "moveq r0, r5") == scan::Verdict::Hazard);
+  CHECK(verdict(Target::Arm, "mov r5, r0 | moveq r0, r5") == scan::Verdict::Intact);
   CHECK(test::elision({"scan", casePath("gates/csel.s"), "--fail-on", "broken"}).status == 1);
+}
+
+TEST_CASE("the replay of a hazard shows it, or says that it does not") {
+  Binaries binaries;
+  const auto replay = [&](const char* condition) {
+    const std::string text =
+        fmt::format("_f: | bl _make | mov x29, x29 | csel x0, x0, x19, {} | bl RETAIN", condition);
+    return test::elision({"run", binaries.assemble(Target::Arm64, text), "--site", "0xc"}).out;
+  };
+  // The processor starts with its zero flag set.
+  CHECK_THAT(replay("ne"), Has("1 mismatched") && !Has("do not show"));
+  CHECK_THAT(replay("eq"), Has("1 elided") && Has("This site is a hazard"));
 }
 
 TEST_CASE("SARIF keeps the worst 25,000 results, and says what it left out") {
