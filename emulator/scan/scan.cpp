@@ -44,10 +44,17 @@ ScanReport skippedReport(std::string path, std::string_view processor, std::stri
   return {.skipped = {{std::move(path), std::string(processor), std::move(cause)}}};
 }
 
+bool isWanted(std::string_view processor, const ScanOptions& options) {
+  const std::span<const Target> wanted =
+      options.target ? std::span(&*options.target, 1) : options.targets;
+  return processor.empty() || wanted.empty() || std::ranges::any_of(wanted, [&](Target each) {
+           return macho::processorName(each) == processor;
+         });
+}
+
 ScanReport scanPiece(const macho::Piece& piece, const ScanOptions& options,
                      const Unit* unit = nullptr) {
-  if (options.target && !piece.processor.empty() &&
-      piece.processor != macho::processorName(*options.target))
+  if (!isWanted(piece.processor, options))
     return {.otherProcessors = {piece.processor}};
   if (!piece.problem.empty())
     return skippedReport(piece.path, piece.processor, piece.problem);
@@ -84,7 +91,7 @@ ScanReport scanText(const InputFile& file, const ScanOptions& options) {
   build.runtime = options.runtime;
   try {
     const Unit unit = std::move(makeUnits({&file, 1}, build).front());
-    return scanPiece({file.path, unit.object}, options, &unit);
+    return scanPiece({file.path, unit.object, macho::processorName(unit.target)}, options, &unit);
   } catch (const InputError& error) {
     if (isProgramText(file))
       throw;
@@ -161,22 +168,6 @@ void addJobs(const FoundFile& file, const BuildMatrix& matrix, std::vector<ScanJ
       jobs.push_back({file, job.read, target, level});
 }
 
-void keepOnly(std::span<const Target> wanted, ScanReport& report) {
-  const auto isUnwanted = [&](std::string_view processor) {
-    return !processor.empty() && std::ranges::none_of(wanted, [&](Target each) {
-      return macho::processorName(each) == processor;
-    });
-  };
-  for (const SliceReport& slice : report.slices)
-    if (const std::string_view processor = macho::processorName(slice.target);
-        isUnwanted(processor) && std::ranges::count(report.otherProcessors, processor) == 0)
-      report.otherProcessors.push_back(processor);
-  std::erase_if(report.slices, [&](const SliceReport& slice) {
-    return isUnwanted(macho::processorName(slice.target));
-  });
-  std::erase_if(report.skipped, [&](const Skipped& each) { return isUnwanted(each.processor); });
-}
-
 /// The cores share the jobs, or the slices of the only job.
 ScanReport runJobs(const std::vector<ScanJob>& jobs, const ScanOptions& options) {
   ScanOptions serial = options;
@@ -217,10 +208,9 @@ ScanReport scanBuilds(const std::vector<std::string>& paths, const ScanOptions& 
   std::vector<ScanJob> jobs;
   for (const FoundFile& file : files)
     addJobs(file, matrix, jobs);
-  ScanReport report = runJobs(jobs, options);
-  if (matrix.targets.size() > 1)
-    keepOnly(matrix.targets, report);
-  return report;
+  ScanOptions filtered = options;
+  filtered.targets = matrix.targets;
+  return runJobs(jobs, filtered);
 }
 
 ScanReport compileAgain(const ScanReport& report, const ScanOptions& options) {

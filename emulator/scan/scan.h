@@ -190,6 +190,8 @@ struct ScanOptions {
   std::string dsym;
   /// For source, IR and assembly. Its target and runtime are replaced by those above.
   BuildOptions build;
+  /// Where there is no `target`: scan only the slices of these, unless there are none.
+  std::vector<Target> targets{};
 };
 
 /// Scans a file that is in memory; `path` only names it. Whatever the bytes are, this throws no

@@ -2,6 +2,7 @@
 
 #include "elision/emulator/base/files.h"
 #include "elision/emulator/input_error.h"
+#include "elision/emulator/macho/macho.h"
 #include "elision/emulator/names.h"
 #include "elision/emulator/review/reproducer.h"
 #include "elision/emulator/review/stored_report.h"
@@ -42,6 +43,8 @@ struct ScanSettings {
   bool json = false;
   scan::TextOptions text;
   scan::BuildMatrix matrix;
+  /// The operands of --target, each a name or a pattern.
+  std::vector<std::string> targetPatterns;
   /// The last is the one under test.
   std::vector<std::string> compilers;
   bool requiresAccepts = false;
@@ -53,26 +56,41 @@ struct ScanSettings {
   std::string junit;
 };
 
+template <class Value>
+void addOnce(std::vector<Value>& list, const Value& value) {
+  if (std::ranges::find(list, value) == list.end())
+    list.push_back(value);
+}
+
 void tellSkipped(std::span<const scan::Skipped> skipped) {
   for (const scan::Skipped& each : skipped)
     fmt::print(stderr, "elision: {}\n", printable(each.description()));
 }
 
-[[noreturn]] void refuseEmptyScan(const ScanReport& report, const ScanSettings& settings,
-                                  const std::vector<std::string>& paths) {
-  if (!report.skipped.empty()) {
+/// Each name or pattern that the user gave must stand for some slice, or nothing has checked it.
+void requireSlices(const ScanReport& report, const ScanSettings& settings,
+                   const std::vector<std::string>& paths) {
+  if (report.slices.empty() && !report.skipped.empty()) {
     tellSkipped(std::span(report.skipped).first(report.skipped.size() - 1));
     throw InputError(printable(report.skipped.back().description()));
   }
+  std::vector<std::string_view> found;
+  for (const scan::SliceReport& slice : report.slices)
+    addOnce(found, macho::processorName(slice.target));
+  for (const scan::Skipped& skipped : report.skipped)
+    if (!skipped.processor.empty())
+      addOnce(found, std::string_view(skipped.processor));
+  for (const std::string_view other : report.otherProcessors)
+    addOnce(found, other);
   const std::string where = fmt::format("{}", fmt::join(paths, ", "));
-  std::vector<std::string_view> wanted;
-  wanted.reserve(settings.matrix.targets.size());
-  for (const Target target : settings.matrix.targets)
-    wanted.push_back(info(target).name);
-  if (!report.otherProcessors.empty())
-    throw InputError(where, fmt::format("no slice for {}, only for {}", fmt::join(wanted, ", "),
-                                        fmt::join(report.otherProcessors, ", ")));
-  throw InputError(where, "holds no Mach-O file");
+  if (found.empty())
+    throw InputError(where, "holds no Mach-O file");
+  for (const std::string& pattern : settings.targetPatterns)
+    if (std::ranges::none_of(parseTargets(pattern), [&](Target target) {
+          return std::ranges::count(found, macho::processorName(target)) > 0;
+        }))
+      throw InputError(
+          where, fmt::format("no slice for {}, only for {}", pattern, fmt::join(found, ", ")));
 }
 
 /// What follows `--` is for the compiler if there is source to compile, and else is more paths.
@@ -177,8 +195,7 @@ ExitStatus runScan(ScanSettings& settings, const Arguments& arguments) {
   if (!settings.baseline.empty())
     baseline = scan::readBaseline(settings.baseline, settings.options, settings.matrix);
   const ScanReport report = scanWatched(paths, settings);
-  if (report.slices.empty())
-    refuseEmptyScan(report, settings, paths);
+  requireSlices(report, settings, paths);
   scan::Review review(report, settings.replay);
   if (baseline)
     review.compareWith(*baseline);
@@ -237,12 +254,6 @@ Flag gateFlag(ScanSettings& settings) {
                     });
 }
 
-template <class Value>
-void addOnce(std::vector<Value>& list, const Value& value) {
-  if (std::ranges::find(list, value) == list.end())
-    list.push_back(value);
-}
-
 /// Lets a flag also hand its value to `note`, as it was typed.
 Flag noted(Flag flag, std::function<void(const std::string&)> note) {
   flag.apply = [apply = std::move(flag.apply), note = std::move(note)](const std::string& text) {
@@ -262,6 +273,7 @@ Command scanCommand() {
   Flag target = targetFlag(
       "Scan only the slices for these targets, and compile for each; as A,B or arm64*", {});
   target.apply = [settings](const std::string& pattern) {
+    settings->targetPatterns.push_back(pattern);
     for (const Target each : parseTargets(pattern))
       addOnce(settings->matrix.targets, each);
   };

@@ -221,6 +221,7 @@ TEST_CASE("the command scans an app, names what it cannot read, and gates on wha
   const std::pair<Words, const char*> refusals[] = {
       {{"scan"}, "needs a file"},
       {{"scan", main, "--target", "thumb"}, "no slice for thumb, only for x86_64, arm64"},
+      {{"scan", main, "--target", "arm64*,i386"}, "no slice for i386, only for arm64, x86_64"},
       {{"scan", main, binaries.path("absent")}, "absent: No such file"},
       {{"scan", cut}, "Cut (arm64): damaged"},
       {{"scan", programPath()}, "ELF"},
