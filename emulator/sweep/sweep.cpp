@@ -34,6 +34,8 @@ public:
         workers_(options.jobs != 0 ? options.jobs : coreCount()) {
     run_.entry.clear();
     run_.caller = run_.caller.value_or(Caller::Arc);
+    // An app has long made its first calls by the time that it calls most of its functions.
+    run_.binding = run_.binding.value_or(Binding::Eager);
     run_.keep = mostKeptHandshakes;
     addCaller(units, run_);
     process_ = std::make_unique<Process>(std::move(units), run_);
@@ -154,6 +156,10 @@ private:
         report.files.push_back(unit.path);
     report.omitted = functions_.size() - started_ + searches_.size();
     report.notes = std::move(notes_);
+    if (!options_.run.binding && isaOf(report.platform.target()).hasCallSequence &&
+        !report.platform.has(since::eagerBinding))
+      report.notes.emplace_back("Stubs were taken as bound. Under this release, the first call of "
+                                "each accept in a process pools its object.");
     // An accept may also have run when another function called its own.
     std::set<std::pair<std::size_t, Address>> met;
     for (const ListedFunction& listed : functions_)

@@ -173,8 +173,9 @@ std::vector<std::string> sweepRemarks(const sweep::Review& review) {
         "since the launch.",
         counted(review.supposed, "accept")));
   if (std::ranges::count(review.findings, name(Reason::UnboundPointer), &SweepFinding::cause) > 0)
-    remarks.emplace_back("Each function makes the first call of its process, which lazy binding "
-                         "pools. --binding eager judges the sites as they are from then on.");
+    remarks.emplace_back(
+        "Each function makes the first call of its process, which lazy binding "
+        "pools. Without --binding lazy, the sites are judged as they are from then on.");
   remarks.insert(remarks.end(), report.notes.begin(), report.notes.end());
   remarks.emplace_back("Arguments were invented, and what nothing defines stood in.");
   return remarks;

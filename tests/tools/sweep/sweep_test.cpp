@@ -368,11 +368,18 @@ TEST_CASE("a sweep names the very instruction that faults") {
   CHECK_THAT(swept.out, Has("`divq %rcx`") && Has("could not carry out"));
 }
 
-TEST_CASE("a sweep under lazy binding says why every first accept is pooled") {
+TEST_CASE("a sweep does not blame each function for the first call of its process") {
   const Scratch scratch;
   const std::string path = scratch.write("lazy.m", "id make(void); void take(void) { make(); }");
-  const Finished swept = elision({"sweep", path, "--target", "x86_64", "--runtime", "macos11"});
-  CHECK_THAT(swept.out, Has("pooled: unbound-pointer") && Has("--binding"));
+  std::vector<std::string> command{"sweep",     path,      "--target",  "x86_64", "-O2",
+                                   "--runtime", "macos11", "--fail-on", "pooled"};
+  const Finished bound = elision(command);
+  CHECK(bound.status == 0);
+  CHECK_THAT(bound.out, Has("Result: 1 elided") && Has("taken as bound"));
+  command.insert(command.end(), {"--binding", "lazy"});
+  const Finished lazy = elision(command);
+  CHECK(lazy.status == 1);
+  CHECK_THAT(lazy.out, Has("pooled: unbound-pointer") && !Has("taken as bound"));
 }
 
 TEST_CASE("what Zig and Rust ask of the system as they start takes no guess") {

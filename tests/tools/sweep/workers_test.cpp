@@ -50,6 +50,32 @@ static void check(void) {
   CHECK(nlohmann::json::parse(swept.out)["totals"]["pooled"] == count);
 }
 
+TEST_CASE("what a worker inherits changes no result") {
+  // The sweep of them all is large enough to warm up, and that of one function is not.
+  std::string source = R"(id make(int);
+__attribute__((noinline)) static void shared(int kind) {
+  for (int turn = 0; turn < 2; ++turn) make(turn);
+  if (kind % 3 == 0) { __autoreleasing id pooled = [NSObject new]; }
+}
+)";
+  constexpr int count = 96;
+  for (int index = 0; index < count; ++index)
+    source +=
+        "void step" + std::to_string(index) + "(void) { shared(" + std::to_string(index) + "); }\n";
+  const Scratch scratch;
+  const std::string path = scratch.write("shared.m", source);
+  const char* const target = GENERATE("arm64", "thumb", "x86_64");
+  const auto sweep = [&](const char* pattern) {
+    const Finished swept = elision(
+        {"sweep", path, "--only", pattern, "--target", target, "--runtime", "ios15", "--json"});
+    return nlohmann::json::parse(swept.out);
+  };
+  const nlohmann::json all = sweep("step*");
+  CHECK(all["totals"]["elided"] == 2 * count);
+  CHECK(all["totals"]["pooled"] == count / 3);
+  CHECK(all["functions"].at(93) == sweep("step93")["functions"].at(0));
+}
+
 #ifdef __linux__
 /// Waits until the process has a child.
 pid_t firstChildOf(pid_t parent) {
