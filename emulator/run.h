@@ -93,8 +93,10 @@ struct Run {
   /// Those of `standIns` that belong to the runtime or to the C and C++ libraries, and whose result
   /// the program may have used.
   std::vector<std::string> restsOn{};
-  /// It began at `main`, so no unknown caller can have had a pool in place.
+  /// It began at `main`.
   bool isWholeProgram = false;
+  /// That `main` is the user's, so no unknown caller can have had a pool in place.
+  bool beginsWithoutPool = false;
   /// By their numbers.
   std::vector<Throw> throws{};
   std::optional<Uncaught> uncaught{};

@@ -68,6 +68,8 @@ struct Unit {
   bool live = false;
   /// What its source declares of its callees. Null unless it was compiled from source.
   std::shared_ptr<const Declarations> declarations{};
+  /// Its source had no `main`, and elision wrote one around it.
+  bool hasAddedMain = false;
 
   /// The line that covers an address within the object, if one does.
   const UnitLine* lineAt(std::uint64_t offset) const {

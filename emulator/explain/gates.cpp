@@ -58,9 +58,10 @@ GateAnswer answerGate(Gate gate, const RunResult& result) {
   case Gate::NoPool:
     if (result.noPool + result.noPoolInSlot > 0)
       answer = {Yes, "an object was autoreleased with no pool in place"};
-    else if (!result.isWholeProgram)
-      answer = {CannotTell,
-                "the entry's caller may have a pool or not. Run the whole program, from its main."};
+    else if (!result.beginsWithoutPool)
+      answer = {
+          CannotTell,
+          "the caller of this code may have a pool or not. Run the whole program, from its main."};
     break;
   }
   if (answer.kind != Yes && !result.guessed.isConclusive())

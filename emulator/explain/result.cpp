@@ -42,7 +42,7 @@ RunResult resultOf(const Run& run) {
     result.noPool += missing.pooled;
     result.noPoolInSlot += missing.inSlot;
   }
-  result.isWholeProgram = run.isWholeProgram;
+  result.beginsWithoutPool = run.beginsWithoutPool;
   result.peak = record.profile.peak;
   result.isLong = record.counters.handshakes > manyHandshakes ||
                   (record.totals[Outcome::Pooled] > 0 && result.peak.liveBytes > manyBytes);

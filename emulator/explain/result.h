@@ -26,7 +26,7 @@ struct RunResult {
   /// How many objects reached the pool while none was in place, and how many more stayed in a slot.
   std::uint64_t noPool = 0;
   std::uint64_t noPoolInSlot = 0;
-  bool isWholeProgram = false;
+  bool beginsWithoutPool = false;
   Level peak;
   /// Whether the run is so long or so large that its profile says more than its handshakes.
   bool isLong = false;

@@ -77,7 +77,9 @@ Run Launch::result(const Ending& ending) {
   Run run = process_.result(ending, guesses_.account());
   run.isWholeProgram = runsWholeProgram();
   // Whoever calls anything less than a program may have a pool in place.
-  if (!run.isWholeProgram)
+  run.beginsWithoutPool =
+      run.isWholeProgram && std::ranges::none_of(program_.units(), &Unit::hasAddedMain);
+  if (!run.beginsWithoutPool)
     std::erase_if(run.record.missingPools,
                   [](const MissingPool& each) { return each.thread == ThreadId::Main; });
   // A function that has returned would have popped a pool that lay around its handler.

@@ -168,6 +168,7 @@ Unit runClang(const InputFile& file, Target target, const BuildOptions& options)
           fmt::format("{} counts references by hand, so it was compiled without ARC.", file.path));
     }
     program = snippet->program();
+    unit.hasAddedMain = snippet->addsMain();
     std::ranges::move(snippet->notes(), std::back_inserter(unit.notes));
   }
   if (!result.succeeded())

@@ -17,6 +17,7 @@ public:
 
   /// The user's text in its wrapper, with the user's line numbers.
   std::string program() const;
+  bool addsMain() const { return !calls().empty(); }
 
   /// Declares what clang's errors miss. Returns whether there was any.
   bool declareMissing(std::string_view errors) { return assumptions_.learn(errors); }

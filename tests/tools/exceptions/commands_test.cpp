@@ -58,6 +58,21 @@ TEST_CASE("--fail-on no-pool answers yes, no, or that it cannot tell") {
   CHECK_THAT(unknown.err, Has("from its main"));
 }
 
+TEST_CASE("bare statements are not blamed for the main that elision wrote") {
+  const Scratch scratch;
+  const std::string statement =
+      R"(NSLog(@"%@", [NSString stringWithFormat:@"a table for %d", 2]);)";
+  const auto judge = [&](const std::string& source) {
+    return elision({"run", scratch.write("bare.m", source), "--fail-on", "no-pool"});
+  };
+  const Finished bare = judge(statement);
+  CHECK(bare.status == 3);
+  CHECK_THAT(bare.out, Has("1 pooled") && !Has("No pool"));
+  const Finished whole = judge("int main(void) { " + statement + " }");
+  CHECK(whole.status == 1);
+  CHECK_THAT(whole.out, Has("No pool"));
+}
+
 TEST_CASE("a sweep reaches the accepts in a @catch") {
   const Scratch scratch;
   const std::string file = scratch.write("a.m", R"(
