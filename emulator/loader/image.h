@@ -83,6 +83,8 @@ struct Image {
   std::vector<Address> initialisers;
   /// What each thread's own variables start as.
   AddressRange threadData;
+  /// The functions that it interposes, each with its replacement.
+  std::map<Address, Address> replacements;
 
   bool holds(Address address) const {
     return std::ranges::any_of(

@@ -15,6 +15,9 @@
 namespace elision {
 namespace {
 
+/// The section by which a library replaces the imports of all other images.
+constexpr std::string_view interposeSection = "__interpose";
+
 constexpr std::uint64_t oneMebibyte = 1 << 20;
 constexpr std::uint64_t smallestPage = 4096;
 
@@ -80,15 +83,8 @@ class InterposedImports final : public Imports {
 public:
   explicit InterposedImports(Imports& plain) : plain_(plain) {}
 
-  /// Its `__interpose` section holds pairs of a replacement and an original.
-  void add(const Image& image, unsigned pointerSize) {
-    for (const LoadedSection& section : image.sections)
-      for (std::uint64_t offset = 0;
-           section.name == interposeSection && offset + 2 * pointerSize <= section.range.size;
-           offset += 2 * pointerSize)
-        replacements_.emplace(
-            pointerAt(image, section.range.begin + offset + pointerSize, pointerSize),
-            pointerAt(image, section.range.begin + offset, pointerSize));
+  void add(const Image& image) {
+    replacements_.insert(image.replacements.begin(), image.replacements.end());
   }
 
   std::optional<std::string> refusal(std::string_view name) override {
@@ -115,6 +111,17 @@ private:
   std::map<Address, Address> replacements_;
 };
 
+/// An `__interpose` section holds pairs of a replacement and an original.
+void listReplacements(Image& image, unsigned pointerSize) {
+  for (const LoadedSection& section : image.sections)
+    for (std::uint64_t offset = 0;
+         section.name == interposeSection && offset + 2 * pointerSize <= section.range.size;
+         offset += 2 * pointerSize)
+      image.replacements.emplace(
+          pointerAt(image, section.range.begin + offset + pointerSize, pointerSize),
+          pointerAt(image, section.range.begin + offset, pointerSize));
+}
+
 bool interposes(const Unit& unit) {
   return unit.object.find(interposeSection) != std::string::npos &&
          macho::read(unit.path, unit.object).findSection(interposeSection) != nullptr;
@@ -140,8 +147,9 @@ public:
     for (Pending& each : pending_)
       if (each.interposes) {
         bind(each, others, imports);
-        for (InterposedImports* interposed : {&interposedOthers, &interposedHost})
-          interposed->add(each.image, info(options_.target).pointerSize);
+        listReplacements(each.image, info(options_.target).pointerSize);
+        interposedOthers.add(each.image);
+        interposedHost.add(each.image);
       }
     std::deque<Image> images;
     for (Pending& each : pending_) {

@@ -7,9 +7,6 @@
 
 namespace elision {
 
-/// The section by which a library replaces the imports of all other images.
-inline constexpr std::string_view interposeSection = "__interpose";
-
 inline constexpr std::size_t maxImages = 256;
 
 /// A linked file is an image. Other units form one for each value of `Unit::image`. Images come in

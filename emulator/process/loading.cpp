@@ -1,5 +1,6 @@
 // Makes a Process: links its images, and maps them and the host's areas.
 #include "elision/emulator/input_error.h"
+#include "elision/emulator/library/objc/counting.h"
 #include "elision/emulator/loader/loader.h"
 #include "elision/emulator/machine/program_parts.h"
 #include "elision/emulator/macho/macho.h"
@@ -94,13 +95,21 @@ void Process::load() {
   if (hasOwnHandshake(*program_))
     runtime_.stopEliding();
   for (const Image& image : program_->images())
-    if (std::ranges::count(image.sections, interposeSection, &LoadedSection::name) > 0)
-      call_.note(fmt::format("{} interposes functions, as a library of its own. That affects the "
-                             "calls of the other files, but not those of Foundation or a stand-in.",
-                             program_->units()[image.unit].path));
+    if (!image.replacements.empty())
+      interpose(image);
   exit_ = addFunction(std::string(exitName), [this](Call&) { executor_.finish(false); });
   guesses_.standIns().exempt(exit_);
   startUp_.emplace(call_, *program_);
+}
+
+void Process::interpose(const Image& image) {
+  const Address offer = imports_.function(name(Offer::AutoreleaseReturnValue));
+  if (const auto found = image.replacements.find(offer); found != image.replacements.end())
+    interposeOffer(call_, found->second);
+  call_.note(fmt::format("{} interposes functions, as a library of its own. That affects the calls "
+                         "of the other files. Of the calls that Foundation or a stand-in makes, it "
+                         "affects only the tail call of {}.",
+                         program_->units()[image.unit].path, name(Offer::AutoreleaseReturnValue)));
 }
 
 /// The first input to state an SDK speaks for the program.

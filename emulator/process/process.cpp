@@ -41,8 +41,9 @@ Ending Process::exitThread(bool runsExitHandlers) {
 
 bool Process::mayCallBack() {
   return imports_.mayCallBack() || classes_.hasProgramCode() || guesses_.steering() != nullptr ||
-         std::ranges::any_of(program_->images(),
-                             [](const Image& image) { return !image.initialisers.empty(); });
+         std::ranges::any_of(program_->images(), [](const Image& image) {
+           return !image.initialisers.empty() || !image.replacements.empty();
+         });
 }
 
 Ending Process::runHostFunction(std::string name, Handler handler) {

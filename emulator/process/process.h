@@ -92,6 +92,7 @@ private:
   RuntimeSetup runtimeSetup(const Platform& platform);
   void link();
   void load();
+  void interpose(const Image& image);
   void adoptSdk();
   void mapImages();
   /// Whether the host may have to call the program's code.

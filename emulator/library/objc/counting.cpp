@@ -9,6 +9,10 @@
 namespace elision {
 namespace {
 
+struct InterposedOffer {
+  Address replacement{};
+};
+
 template <Offer kind>
 void serveOffer(Call& call) {
   returnThroughOffer(call, kind, call.object(0));
@@ -127,7 +131,20 @@ void returnThroughOffer(Call& call, Offer offer, ObjectRef object) {
 }
 
 void returnAutoreleased(Call& call, ObjectRef object) {
-  returnThroughOffer(call, Offer::AutoreleaseReturnValue, call.guesses().offerFor(object));
+  const ObjectRef offered = call.guesses().offerFor(object);
+  const Address replacement = call.state<InterposedOffer>().replacement;
+  if (replacement == Address::Null)
+    return returnThroughOffer(call, Offer::AutoreleaseReturnValue, offered);
+  // On the stack, the caller may have left no room for the argument.
+  if (!call.hasArgumentRegisters())
+    return call.result(call.invoke(replacement, {bits(offered)}));
+  call.setArgument(0, bits(offered));
+  call.tailCall(replacement);
+}
+
+void interposeOffer(Call& call, Address replacement) {
+  if (Address& known = call.state<InterposedOffer>().replacement; known == Address::Null)
+    known = replacement;
 }
 
 } // namespace elision

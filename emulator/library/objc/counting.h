@@ -7,6 +7,8 @@ namespace elision {
 
 /// Ends a library method as compiled ARC code would: with a tail call to the offer.
 void returnAutoreleased(Call& call, ObjectRef object);
+/// From now on that tail call leads to a function of the program. Of several, the first counts.
+void interposeOffer(Call& call, Address replacement);
 /// Autoreleases in the middle of a function, where no caller can take the object back.
 void autoreleaseInside(Call& call, ObjectRef object);
 /// Serves the current call as that offer of `object`.

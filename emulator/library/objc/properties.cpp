@@ -19,7 +19,8 @@ void getProperty(Call& call) {
   call.runtime().use(self);
   const ObjectRef value = call.memory().object(addressOf(self) + call.integer(2));
   if (call.flag(3))
-    returnAutoreleased(call, call.runtime().retain(value));
+    returnThroughOffer(call, Offer::AutoreleaseReturnValue,
+                       call.guesses().offerFor(call.runtime().retain(value)));
   else
     call.result(value);
 }

@@ -214,5 +214,31 @@ TEST_CASE("an interposed offer is called, and so pools") {
     }
 }
 
+TEST_CASE("Foundation and stand-ins offer through an interposed function too") {
+  const Scratch scratch;
+  const std::string program = scratch.write("both.m", R"(id make(void);
+int main(void) { @autoreleasepool { id array = [NSMutableArray array], made = make(); } })");
+  const std::string jumping = scratch.write("jumping.c", R"(
+void *objc_autoreleaseReturnValue(void *);
+int puts(const char *);
+static void *hook(void *object) {
+  puts("offered");
+  __attribute__((musttail)) return objc_autoreleaseReturnValue(object);
+}
+__attribute__((used, section("__DATA,__interpose")))
+static void *pair[] = {hook, objc_autoreleaseReturnValue};)");
+  const auto run = [&](const std::string& hook, const char* target) {
+    return parsed(elision({"run", program, hook, "--target", target, "--json"}));
+  };
+  for (const char* target : {"arm64", "thumb", "x86_64", "i386"}) {
+    CAPTURE(target);
+    const json report = run(casePath("guesses/hook-offer.c"), target);
+    CHECK(each(report["handshakes"], "outcome") == Words{"pooled", "pooled"});
+  }
+  const json report = run(jumping, "arm64");
+  CHECK(each(report["handshakes"], "outcome") == Words{"elided", "elided"});
+  CHECK(report["log"].size() == 2);
+}
+
 } // namespace
 } // namespace elision::test
