@@ -272,6 +272,7 @@ Ending Executor::processorFault() {
     const bool writes =
         badAccess_->access == UC_MEM_WRITE_UNMAPPED || badAccess_->access == UC_MEM_WRITE_PROT;
     ending.cause = (writes ? "wrote to " : "read ") + host_.describeBadAddress(badAccess_->address);
+    ending.badAddress = badAccess_->address;
     return ending;
   }
   const Flow flow = flowAt(ending.site);

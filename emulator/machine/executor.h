@@ -29,6 +29,8 @@ struct Ending {
   /// The fault is ours: the emulated processor would get the instruction wrong.
   bool isUnsupported = false;
   bool isDeadlock = false;
+  /// What a load or store that faulted was for.
+  Address badAddress{};
 };
 
 /// What the executor asks of the layer that it serves. Each may throw a Stop.

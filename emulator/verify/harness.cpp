@@ -187,6 +187,8 @@ std::string Harness::describe(const Ending& ending) const {
 Disagreement Harness::explainEnd(Cases& cases, const Ending& ending) {
   if (ending.isUnsupported)
     refuse(ending.cause);
+  if (!process_->guesses().standIns().reservedAt(ending.badAddress).empty())
+    refuse("it " + ending.cause + "; add the file that defines it");
   endlessCases_ += isOverdue_ ? 1 : 0;
   const bool isFreed =
       ending.status == Status::Aborted &&

@@ -180,6 +180,8 @@ TEST_CASE("a verify that can check nothing is refused") {
   CHECK_THAT(refusal("static _Bool check(void *p) { return 0; }", check), Has("static or inline"));
   CHECK_THAT(refusal("int peek(void *); _Bool check(void *p) { return peek(p); }", check),
              Has("calls peek, which nothing defines"));
+  CHECK_THAT(refusal("extern int mark; _Bool check(int *p) { return *p == mark; }", check),
+             Has("the variable mark, which nothing defines"));
   CHECK_THAT(refusal("#if __arm64__\n_Bool check(void *p) { return 0; }\n#endif",
                      {"--check", "check", "--target", "arm64,i386"}),
              Has("That is on i386") && Has("--target arm64"));
