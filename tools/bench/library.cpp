@@ -41,8 +41,7 @@ void timeEndlessLoops() {
       {"strings", R"(@autoreleasepool { [NSString stringWithFormat:@"a long string, %d", 1]; })"}};
   const Work spin = endless("");
   for (const auto& [what, turn] : loops)
-    report(fmt::format("endless {}", what), "a bare spin", timeInTurns(3, endless(turn), spin),
-           "at most 5");
+    report(fmt::format("endless {}", what), "a bare spin", timeInTurns(3, endless(turn), spin));
 }
 
 /// These meet another limit than that of steps, so they cannot be scaled down.
@@ -56,8 +55,7 @@ void timeFillingLoops() {
       {"an array", "static id all; [all = all ?: [NSMutableArray new] addObject:[NSObject new]];"}};
   const Work spin = endless("");
   for (const auto& [what, turn] : loops)
-    report(fmt::format("filling {}", what), "a bare spin", timeInTurns(2, endless(turn), spin),
-           "at most 5");
+    report(fmt::format("filling {}", what), "a bare spin", timeInTurns(2, endless(turn), spin));
 }
 
 void timeWalks() {
@@ -80,7 +78,7 @@ void timeWalks() {
                        Status::Returned, RunOptions{}.maxSteps);
     };
     report(fmt::format("{}, 400,000 items", walk.what), "a tenth of that",
-           timeInTurns(3, of(400'000), of(40'000)), "about 10");
+           timeInTurns(3, of(400'000), of(40'000)));
   }
 }
 

@@ -34,10 +34,9 @@ public:
           throw std::logic_error("the loop was not elided");
       };
       report(fmt::format("{}M handshakes, {} {}", turns / 1'000'000, info(target).name, release),
-             "empty hooks",
-             timeInTurns(unicornHasFastPath() ? 25 : 3, ours,
-                         [&] { runWithEmptyHooks(units.front()); }),
-             "at most 3.9");
+             "empty hooks", timeInTurns(unicornHasFastPath() ? 25 : 3, ours, [&] {
+               runWithEmptyHooks(units.front());
+             }));
     }
   }
 
@@ -46,16 +45,14 @@ public:
     report("run, small listing", "llvm-mc",
            timeCommands(100, {ELISION_PROGRAM, "run", listing},
                         {"llvm-mc-19", "-triple=arm64-apple-ios", "-filetype=obj", "-o",
-                         path("small.o"), listing}),
-           "at most 1");
+                         path("small.o"), listing}));
     const std::string source =
         write("small.m", "int main(void) { NSLog(@\"%@\", [NSMutableArray array]); }");
     const std::string plain = write("plain.m", "int main(void) {}");
     report("run, small source file", "clang on an empty main",
            timeCommands(
                20, {ELISION_PROGRAM, "run", source},
-               {"clang-19", "--target=arm64-apple-ios16", "-c", "-o", path("plain.o"), plain}),
-           "under 100 ms");
+               {"clang-19", "--target=arm64-apple-ios16", "-c", "-o", path("plain.o"), plain}));
   }
 
   void serve() { timePlayground(); }
@@ -65,7 +62,7 @@ public:
     const unsigned cores = coreCount();
     report(fmt::format("check, {} cores", cores), "one core",
            timeCommands(3, {ELISION_PROGRAM, "check"}, {ELISION_PROGRAM, "check", "-j", "1"}),
-           fmt::format("at least {:.2f}", 0.85 * cores), Ratio::Speed);
+           Ratio::Speed);
     const auto memoryFor = [&](int count) {
       for (int index = 0; index < count; ++index) {
         const std::string folder = fmt::format("scenarios{}/{}", count, index);
@@ -76,8 +73,7 @@ public:
       }
       return execute({ELISION_PROGRAM, "check", path(fmt::format("scenarios{}", count))});
     };
-    fmt::print("{:<30}{:>9.0f} MB   {:<24}{:>9.0f} MB   goal: the same\n", "check, 300 scenarios",
-               memoryFor(300), "a tenth of them", memoryFor(30));
+    reportMemory("check, 300 scenarios", memoryFor(300), "a tenth of them", memoryFor(30));
   }
 
   void matrix() {
@@ -87,16 +83,14 @@ public:
   @autoreleasepool { NSLog(@"%@ %@ %@", kept, watcher, [NSMutableArray array]); }
 })");
     report(fmt::format("matrix, all axes, {} cores", coreCount()), "one run",
-           timeCommands(3, {ELISION_PROGRAM, "matrix", source}, {ELISION_PROGRAM, "run", source}),
-           "at most 100");
+           timeCommands(3, {ELISION_PROGRAM, "matrix", source}, {ELISION_PROGRAM, "run", source}));
   }
 
   void verify() {
     const std::string check = ELISION_CHECK;
     report(fmt::format("verify, all targets, {} cores", coreCount()), "one run",
            timeCommands(5, {ELISION_PROGRAM, "verify", check, "--check", "wants_object"},
-                        {ELISION_PROGRAM, "run", check, "--entry", "wants_object"}),
-           "under 2 s");
+                        {ELISION_PROGRAM, "run", check, "--entry", "wants_object"}));
   }
 
   void mend() {
@@ -112,9 +106,8 @@ int main(void) { for (int pass = 0; pass < 1000; pass++) @autoreleasepool {
     for (const auto& [work, text] : rows) {
       const std::string source = write("mend.m", text);
       report(work, "with --no-try",
-             timeCommands(3, {ELISION_PROGRAM, "run", source},
-                          {ELISION_PROGRAM, "run", source, "--no-try"}),
-             "at most 3");
+             timeCommands(2, {ELISION_PROGRAM, "run", source},
+                          {ELISION_PROGRAM, "run", source, "--no-try"}));
     }
   }
 
@@ -124,7 +117,7 @@ int main(void) { for (int pass = 0; pass < 1000; pass++) @autoreleasepool {
 
   void scale() {
     fmt::print(
-        "{:<30}{:>9.0f} MB at most in memory   goal: under 100 MB\n", "10M handshakes",
+        "{:<30}{:>9.0f} MB at most in memory\n", "10M handshakes",
         execute({ELISION_PROGRAM, "run", write("long.s", loopText(Target::Arm64, 10'000'000))}));
     tenfold("pool, 2M objects", "run", [&](std::uint32_t factor) {
       std::string text = loopText(Target::Arm64, 200'000 * factor);
@@ -156,8 +149,8 @@ private:
                const std::function<std::string(std::uint32_t)>& input) {
     const CommandLine large{ELISION_PROGRAM, command, input(10)};
     const CommandLine small{ELISION_PROGRAM, command, input(1)};
-    report(work, "a tenth of that", timeCommands(3, large, small),
-           fmt::format("about 10; memory {:.1f} times", execute(large) / execute(small)));
+    report(work, "a tenth of that", timeCommands(3, large, small));
+    reportMemory("  its memory", execute(large), "a tenth of that", execute(small));
   }
 };
 

@@ -44,8 +44,7 @@ void timePlayground() {
   httplib::Client client(address.substr(0, address.rfind('/')));
   client.set_tcp_nodelay(true);
 
-  const auto time = [&](std::string_view work, const std::string& name, const std::string& text,
-                        std::string_view goal) {
+  const auto time = [&](std::string_view work, const std::string& name, const std::string& text) {
     const nlohmann::json file{{"name", name}, {"text", text}};
     const std::string program = nlohmann::json{{"files", nlohmann::json::array({file})}}.dump();
     const CommandLine baseline{ELISION_PROGRAM, "run", folder.write(name, text)};
@@ -55,11 +54,11 @@ void timePlayground() {
       if (!answer || !answer->body.starts_with(R"({"parts")"))
         throw InputError(name, "the playground did not run it");
     };
-    report(work, "elision run", timeInTurns(20, ask, [&] { execute(baseline); }), goal);
+    report(work, "elision run", timeInTurns(20, ask, [&] { execute(baseline); }));
   };
-  time("playground, small listing", "small.s", loopText(Target::Arm64, 1), "under 50 ms");
+  time("playground, small listing", "small.s", loopText(Target::Arm64, 1));
   time("playground, small source", "small.m",
-       R"(int main(void) { NSLog(@"%@", [NSMutableArray array]); })", "about 1");
+       R"(int main(void) { NSLog(@"%@", [NSMutableArray array]); })");
 }
 
 } // namespace elision

@@ -77,7 +77,7 @@ void timeScan(std::string_view name, const std::string& binary, int tries) {
   const Timing alone = timeInTurns(5 * tries, [&] { execute(scan); }, [] {});
   const Timing inTurns = timeCommands(tries, scan, {"llvm-objdump-19", "-d", binary});
   report(fmt::format("scan, {:.14}, {:.1f} MB", name, megabytes), "llvm-objdump -d",
-         {std::min(alone.ours, inTurns.ours), inTurns.baseline}, "at least 40", Ratio::Speed);
+         {std::min(alone.ours, inTurns.ours), inTurns.baseline}, Ratio::Speed);
 }
 
 } // namespace

@@ -2,8 +2,6 @@
 
 #include "elision/tools/bench/scans.h"
 
-#include <fmt/format.h>
-
 namespace elision {
 
 void timeSweeps(const WorkFolder& folder, const std::vector<std::string>& binaries) {
@@ -14,9 +12,8 @@ void timeSweeps(const WorkFolder& folder, const std::vector<std::string>& binari
     CommandLine part = whole;
     part.insert(part.end(), {"--only", "*0"});
     report("sweep, " + std::filesystem::path(binary).filename().string(), "llvm-objdump -d",
-           timeCommands(3, whole, {"llvm-objdump-19", "-d", "--arch=arm64", binary}), "at most 15");
-    fmt::print("{:<30}{:>9.0f} MB   {:<24}{:>9.0f} MB   goal: the same\n", "  its memory",
-               execute(whole), "names that end in 0", execute(part));
+           timeCommands(3, whole, {"llvm-objdump-19", "-d", "--arch=arm64", binary}));
+    reportMemory("  its memory", execute(whole), "names that end in 0", execute(part));
   }
 }
 

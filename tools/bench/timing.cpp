@@ -40,14 +40,17 @@ Timing timeCommands(int tries, const CommandLine& ours, const CommandLine& basel
   return timeInTurns(tries, [&] { execute(ours); }, [&] { execute(baseline); });
 }
 
-void report(std::string_view work, std::string_view baseline, Timing timing, std::string_view goal,
-            Ratio shown) {
+void report(std::string_view work, std::string_view baseline, Timing timing, Ratio shown) {
   const double ratio = timing.ours / timing.baseline;
-  fmt::print("{:<30}{:>9.1f} ms   {:<24}{:>9.1f} ms   {:>6.2f} times {:<9} goal: {}\n", work,
+  fmt::print("{:<30}{:>9.1f} ms   {:<24}{:>9.1f} ms   {:>6.2f} times {}\n", work,
              timing.ours * 1000, baseline, timing.baseline * 1000,
              shown == Ratio::Speed ? 1 / ratio : ratio,
-             shown == Ratio::Speed ? "as fast" : "the time", goal);
+             shown == Ratio::Speed ? "as fast" : "the time");
   std::fflush(stdout);
+}
+
+void reportMemory(std::string_view work, double ours, std::string_view baseline, double theirs) {
+  fmt::print("{:<30}{:>9.0f} MB   {:<24}{:>9.0f} MB\n", work, ours, baseline, theirs);
 }
 
 WorkFolder::WorkFolder() {

@@ -22,10 +22,12 @@ Timing timeInTurns(int tries, const Work& ours, const Work& baseline);
 Timing timeCommands(int tries, const CommandLine& ours, const CommandLine& baseline);
 /// Returns its peak memory in megabytes.
 double execute(const CommandLine& command);
-/// What a goal is stated in: how many times the baseline's time ours takes, or the reverse.
+/// How many times the baseline's time ours takes, or the reverse.
 enum class Ratio : std::uint8_t { Time, Speed };
-void report(std::string_view work, std::string_view baseline, Timing timing, std::string_view goal,
+void report(std::string_view work, std::string_view baseline, Timing timing,
             Ratio shown = Ratio::Time);
+/// In megabytes.
+void reportMemory(std::string_view work, double ours, std::string_view baseline, double theirs);
 
 /// A temporary folder that is removed with everything in it.
 class WorkFolder {
