@@ -129,7 +129,6 @@ void Runtime::noteAccept(HandshakeId handshake, const Acceptance& acceptance) {
   draft->acceptSite = ledger_.site();
   draft->acceptReturn = acceptance.returnAddress;
   draft->acceptedObject = object != nullptr ? object->id : ObjectId::None;
-  draft->acceptedValue = acceptance.value;
 }
 
 /// Empties a slot whose offer nobody has accepted.

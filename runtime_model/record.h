@@ -86,7 +86,6 @@ struct Handshake {
   CodeAddress acceptSite{};
   CodeAddress acceptReturn{};
   ObjectId acceptedObject{};
-  ObjectRef acceptedValue{};
 
   /// The instruction at which the outcome became final.
   CodeAddress settledSite{};

@@ -14,7 +14,8 @@ void Runtime::doubtOffer(ObjectRef value) {
 
 void Runtime::noteSpared() {
   const Pool& pool = thread_.pool;
-  ++thread_.spared[pool.entries().size() + (pool.hasPlaceholder() ? 1 : 0)];
+  const std::size_t height = pool.entries().size() + (pool.hasPlaceholder() ? 1 : 0);
+  ++thread_.spared.try_emplace(thread_.spared.end(), height)->second;
   ++spared_;
   notePeakIfPooled();
 }

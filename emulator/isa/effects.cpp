@@ -12,11 +12,6 @@ void addOnce(std::vector<Register>& list, Register reg) {
 
 } // namespace
 
-const Assignment* Effects::toFlags() const {
-  const auto found = std::ranges::find(assignments, Operand::flags(), &Assignment::to);
-  return found == assignments.end() ? nullptr : &*found;
-}
-
 std::vector<Register> Effects::registersRead() const {
   std::vector<Register> list;
   const auto read = [&](const Operand& operand) {

@@ -96,8 +96,6 @@ struct Effects {
     assign(to, Operation::Add, {to, Operand::constant(amount)});
   }
 
-  /// The assignment to the flags, or null.
-  const Assignment* toFlags() const;
   /// Each once. Those that make up an address are read.
   std::vector<Register> registersRead() const;
   std::vector<Register> registersWritten() const;

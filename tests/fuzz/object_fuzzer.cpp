@@ -17,7 +17,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const std::vector<Unit> units = makeUnits({&file, 1}, {});
     const Run result = run(units, options);
     reportAsText(result, Palette());
-    reportAsJsonText(result);
+    writeReportAsJson(result, false, [](std::string_view) {});
     const std::vector<macho::Function> functions =
         macho::findFunctions(macho::read(units.front().path, units.front().object));
     if (functions.empty())

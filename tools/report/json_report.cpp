@@ -304,10 +304,4 @@ void writeReportAsJson(const Run& run, bool withTrace, const TextSink& sink) {
   writer.write(reportAsJson(run, writer, withTrace), sink);
 }
 
-std::string reportAsJsonText(const Run& run, bool withTrace) {
-  std::string text;
-  writeReportAsJson(run, withTrace, [&](std::string_view piece) { text += piece; });
-  return text;
-}
-
 } // namespace elision

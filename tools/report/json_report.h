@@ -18,7 +18,4 @@ Json peakAsJson(const Level& peak);
 void addGuessed(Json& report, const Guessed& guessed);
 Json totalsAsJson(const Totals& totals);
 
-/// For those who need no Json.
-std::string reportAsJsonText(const Run& run, bool withTrace = false);
-
 } // namespace elision

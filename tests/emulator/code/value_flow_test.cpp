@@ -107,9 +107,11 @@ TEST_CASE("a conditional branch names what it tests, and a comparison its operan
     const Effects compares = effectsOf(target, comparison);
     CHECK(compares.registersRead() == std::vector{isaOf(target).convention.result});
     CHECK(compares.registersWritten().empty());
-    REQUIRE(compares.toFlags() != nullptr);
-    CHECK(compares.toFlags()->operation == Operation::Subtract);
-    CHECK(compares.toFlags()->from[1] == Operand::constant(7));
+    REQUIRE(compares.assignments.size() == 1);
+    const Assignment& toFlags = compares.assignments.front();
+    CHECK(toFlags.to == Operand::flags());
+    CHECK(toFlags.operation == Operation::Subtract);
+    CHECK(toFlags.from[1] == Operand::constant(7));
     const Test test = effectsOf(target, branch).test.value();
     CHECK(test.condition == Condition::Less);
     CHECK(test.tested == Operand::flags());
@@ -118,5 +120,5 @@ TEST_CASE("a conditional branch names what it tests, and a comparison its operan
   CHECK(bit.condition == Condition::NotEqual);
   CHECK(bit.tested.is(isaOf(Arm64).convention.result));
   CHECK(bit.mask == 8);
-  CHECK(effectsOf(Arm64, "f140081f").toFlags()->from[1].value == 0x2000); // #2, lsl #12
+  CHECK(effectsOf(Arm64, "f140081f").assignments.front().from[1].value == 0x2000); // #2, lsl #12
 }

@@ -2,7 +2,7 @@
 // docs/fidelity.md says which libraries those were.
 #include "elision/tests/emulator/run_fixture.h"
 #include "elision/tests/support/process.h"
-#include "elision/tools/report/json_report.h"
+#include "elision/tests/tools/report/json_text.h"
 
 #include <nlohmann/json.hpp>
 

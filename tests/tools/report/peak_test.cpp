@@ -2,7 +2,7 @@
 // with an @autoreleasepool written into its source, in the place of HERE.
 #include "elision/tests/emulator/run_fixture.h"
 #include "elision/tests/support/process.h"
-#include "elision/tools/report/json_report.h"
+#include "elision/tests/tools/report/json_text.h"
 #include "elision/tools/report/text_report.h"
 
 #include <nlohmann/json.hpp>
