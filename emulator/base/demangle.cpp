@@ -6,6 +6,7 @@
 #include <llvm/Demangle/Demangle.h>
 
 #include <cmath>
+#include <utility>
 
 namespace elision {
 namespace {
@@ -63,6 +64,21 @@ std::string demangle(std::string_view symbol) {
   // What follows a space is a suffix such as "(.llvm.123)".
   const auto [path, hash] = llvm::StringRef(name).split(' ').first.rsplit("::h");
   return hash.size() == 16 && llvm::all_of(hash, llvm::isHexDigit) ? tidyRust(path) : name;
+}
+
+std::string displayClassName(std::string_view name) {
+  llvm::StringRef rest = name;
+  const auto takeWord = [&rest] {
+    std::size_t size = 0;
+    const bool fits = !rest.consumeInteger(10, size) && size <= rest.size();
+    return fits ? std::exchange(rest, rest.drop_front(size)).take_front(size) : "";
+  };
+  if (!rest.consume_front("_TtC"))
+    return std::string(name);
+  const llvm::StringRef module = rest.consume_front("s") ? "Swift" : takeWord();
+  const llvm::StringRef cls = takeWord();
+  return module.empty() || cls.empty() || !rest.empty() ? std::string(name)
+                                                        : module.str() + '.' + cls.str();
 }
 
 std::string displayName(std::string_view symbol) {

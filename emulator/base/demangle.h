@@ -14,4 +14,8 @@ std::string demangle(std::string_view symbol);
 /// it identifies nothing.
 std::string displayName(std::string_view symbol);
 
+/// "Shop.Basket" for `_TtC4Shop6Basket`, as Apple's runtime shows a class of Swift's that is nested
+/// in nothing. Any other name comes back as it is.
+std::string displayClassName(std::string_view name);
+
 } // namespace elision

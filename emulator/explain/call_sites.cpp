@@ -115,7 +115,7 @@ std::string describePeakParts(const Run& run, const CallSite& site) {
   constexpr std::size_t mostNamed = 4;
   std::vector<std::string> items;
   for (const PeakPart& part : peakPartsOf({&site, 1}))
-    items.push_back(fmt::format("{} {} {}", grouped(part.entries), run.program->className(part.cls),
+    items.push_back(fmt::format("{} {} {}", grouped(part.entries), describeClass(run, part.cls),
                                 describePool(run, part.push)));
   return items.empty() ? "none" : abridgedList(std::move(items), mostNamed, "; ");
 }

@@ -7,6 +7,7 @@
 #include "elision/emulator/code/call_site.h"
 #include "elision/emulator/code/flow_graph.h"
 #include "elision/emulator/explain/unaccepted.h"
+#include "elision/emulator/machine/host_functions.h"
 #include "elision/emulator/machine/program_code.h"
 
 #include <fmt/format.h>
@@ -85,6 +86,11 @@ SiteFault findFault(const Run& run, const Handshake& handshake) {
                         "a tail call",
                         program.nameAt(handshake.offerFunction)),
             "No handshake can elide that. Only a pool closer to it frees the object sooner."};
+  if (isOfferedToLibrary(handshake) && !handshake.accept)
+    return {Reason::NoAccept, handshake.offerSite,
+            "returns to the system's code, which has called it and is taken to have no accept",
+            "No change to this function can elide that. Only a pool closer to it frees the object "
+            "sooner."};
   if (!call && handshake.accept)
     return {Reason::NoAccept, handshake.offerSite,
             "returns to the runtime, which has called the method for the program, as an "
@@ -132,6 +138,10 @@ std::optional<SiteFault> faultOf(const Run& run, const Handshake& handshake) {
 }
 
 } // namespace
+
+bool isOfferedToLibrary(const Handshake& handshake) {
+  return handshake.offerReturn == HostFunctions::returned;
+}
 
 CodeAddress callSiteOf(const Run& run, const Handshake& handshake) {
   if (isOfferedInside(handshake))

@@ -13,6 +13,9 @@ inline bool isOfferedInside(const Handshake& handshake) {
   return handshake.offerReturn == handshake.offerFunction;
 }
 
+/// The library called the function that made the offer, so the offer returns into the library.
+bool isOfferedToLibrary(const Handshake& handshake);
+
 /// The call that an offer returns to, or else the one that led into the library, which made it.
 CodeAddress callSiteOf(const Run& run, const Handshake& handshake);
 CodeAddress callSiteOf(const Run& run, const CallStack& stack);

@@ -47,7 +47,8 @@ std::string CodeRead::Pointer::describePointee() const {
 
 Evidence evidenceOf(const Run& run, const Handshake& handshake) {
   Evidence evidence;
-  if (isOfferedInside(handshake))
+  if (isOfferedInside(handshake) ||
+      (isOfferedToLibrary(handshake) && handshake.outcome == Outcome::Pooled))
     return evidence;
   if (handshake.check)
     evidence.check = codeReadBy(*run.program, *handshake.check);

@@ -40,6 +40,9 @@ std::string whyPooled(const Run& run, const Handshake& handshake, const Evidence
     return fmt::format("The offer returns into {}, where no accept follows, so the object went to "
                        "the pool.",
                        displayName(run.program->nameAt(handshake.offerFunction)));
+  if (isOfferedToLibrary(handshake))
+    return "The offer returns into the system's code, where no accept follows, so the object went "
+           "to the pool.";
   if (!evidence.distance)
     return refusalByCheck(evidence.check.value()) + ", so it autoreleased.";
   return fmt::format(
@@ -107,7 +110,7 @@ std::string ruleFor(const Run& run, const Handshake& handshake, const Evidence& 
         settledAt());
   case Reason::Overwritten:
     return fmt::format(
-        "The caller check passed, but no accept came before the offer at {} used the slot. "
+        "The offer left word in the slot, but no accept came before the call at {} wrote over it. "
         "The reference is lost.",
         settledAt());
   case Reason::NotTaken:

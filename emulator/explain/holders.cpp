@@ -106,7 +106,7 @@ std::string describeLivePart(const Run& run, const LivePart& part) {
   return fmt::format("{}, made {}",
                      part.cls == Address::Null
                          ? counted(part.count, "block") + " from malloc"
-                         : grouped(part.count) + ' ' + run.program->className(part.cls),
+                         : grouped(part.count) + ' ' + describeClass(run, part.cls),
                      part.site == CodeAddress::Null ? "outside the program"
                                                     : "at " + describePlace(run, part.site));
 }
@@ -116,7 +116,7 @@ std::string describeHolder(const Run& run, const LivePart& part) {
   std::string root = describeRoot(run, part);
   if (holder.cls == Address::Null || (holder.cls == part.cls && holder.site == part.site))
     return root;
-  root += ", through the " + run.program->className(holder.cls);
+  root += ", through the " + describeClass(run, holder.cls);
   return holder.site == CodeAddress::Null ? root
                                           : root + " made at " + describePlace(run, holder.site);
 }

@@ -64,7 +64,7 @@ std::string describeHarm(const Run& second, const Mend& mend, const Problem* pro
                        change, explainProblem(second, *problem));
   const auto birth = std::ranges::find(problem->history, EventKind::Allocated, &Event::kind);
   const std::string object =
-      problem->cls == Address::Null ? "memory" : second.program->className(problem->cls);
+      problem->cls == Address::Null ? "memory" : describeClass(second, problem->cls);
   return fmt::format(
       "First keep the {}{} alive: only the pool does now. {}, it is freed before {} uses it. {}",
       object,

@@ -68,7 +68,7 @@ PoollessThreads explainThreads(const Run& run, const ThreadKind& kind, const Thr
       group.objects.begin(), group.objects.end());
   std::ranges::stable_sort(sites, std::greater(), [](const auto& each) { return each.second; });
   for (const auto& [site, count] : sites)
-    why.sites.push_back(fmt::format("{} {} {}", grouped(count), run.program->className(site.second),
+    why.sites.push_back(fmt::format("{} {} {}", grouped(count), describeClass(run, site.second),
                                     site.first == CodeAddress::Null
                                         ? "in the library"
                                         : "at " + describePlace(run, site.first)));

@@ -38,8 +38,7 @@ bool keepsOwnAddress(CodeAddress code, const Location& at) {
 
 std::string describeObject(const Run& run, ObjectId object, Address cls) {
   if (object == ObjectId::None)
-    return cls == Address::Null ? "an uncounted value"
-                                : run.program->className(cls) + " (not counted)";
+    return cls == Address::Null ? "an uncounted value" : describeClass(run, cls) + " (not counted)";
   const std::vector<ObjectSummary>& kept = run.record.objects;
   if (number(object) <= kept.size()) {
     if (kept[number(object) - 1].invented)
@@ -47,7 +46,7 @@ std::string describeObject(const Run& run, ObjectId object, Address cls) {
     cls = kept[number(object) - 1].cls;
   }
   return fmt::format("object {}", number(object)) +
-         (cls == Address::Null ? "" : " (" + run.program->className(cls) + ")");
+         (cls == Address::Null ? "" : " (" + describeClass(run, cls) + ")");
 }
 
 std::string describeOffered(const Run& run, const Handshake& handshake) {
@@ -146,6 +145,10 @@ std::string describeCost(const Cost& cost) {
   if (cost.conformanceRecordsRead > 0)
     text += ", " + counted(cost.conformanceRecordsRead, "conformance record") + " read";
   return text;
+}
+
+std::string describeClass(const Run& run, Address cls) {
+  return displayClassName(run.program->className(cls));
 }
 
 std::string_view describe(Outcome outcome) {

@@ -8,6 +8,8 @@ namespace elision {
 
 /// "object 2 (NSDate)"
 std::string describeObject(const Run& run, ObjectId object, Address cls = Address::Null);
+/// "NSString", or "Shop.Basket" for a class of Swift's
+std::string describeClass(const Run& run, Address cls);
 /// The same, or "nil", "a tagged pointer" and so on.
 std::string describeOffered(const Run& run, const Handshake& handshake);
 /// "make+12 (callee.s:9)"

@@ -1,6 +1,7 @@
 // The table of stand-ins, and what the user has said of them. stand_in_calls.cpp serves a call.
 #include "elision/emulator/guess/stand_ins.h"
 
+#include "elision/emulator/base/demangle.h"
 #include "elision/emulator/guess/known_names.h"
 #include "elision/emulator/input_error.h"
 #include "elision/emulator/library/foundation/values.h"
@@ -189,8 +190,8 @@ std::vector<std::string> StandIns::notes() const {
                        "staticlib or the linked file.");
   for (const Guess& guess : doubts_.guesses())
     if (guess.kind == Guess::Kind::Block && policy_.reportsOmissions)
-      notes.push_back(
-          fmt::format("The stand-in for {} was handed a block, and did not call it.", guess.name));
+      notes.push_back(fmt::format("The stand-in for {} was handed a block, and did not call it.",
+                                  displayName(guess.name)));
   for (const auto& [given, kind] : options_.standIns)
     if (!applied_.contains(given))
       notes.push_back(fmt::format(

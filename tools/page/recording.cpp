@@ -37,7 +37,7 @@ Json decisionJson(const Run& run, const Listings& listings, const Handshake& han
   Json json{{"subject", describeOffered(run, handshake)},
             {"thread", number(handshake.thread)},
             {"outcome", name(handshake.outcome)},
-            {"reason", name(handshake.reason)},
+            {"reason", describe(handshake.reason)},
             {"rule", explanation.rule},
             {"fault", explanation.fault},
             {"remedy", explanation.remedy},

@@ -23,7 +23,7 @@ std::string siteText(const Run& run, const CallSite& site, const Palette& palett
   std::string text = fmt::format(
       "{} at {} [{}]\n", palette(Tone::Warning, grouped(site.totals[Outcome::Pooled]) + " pooled"),
       printable(placeOfSite(run, site)),
-      name(run.record.tallies[site.tallies.front()].example.reason));
+      describe(run.record.tallies[site.tallies.front()].example.reason));
   text += sourceLineAsText(run, codeOfSite(run, site), palette);
   if (site.copies > 0)
     text += labelled("with", counted(site.copies, "more call") + " like it on that line");

@@ -1,7 +1,8 @@
 // The text, the JSON and the page must all show what the runtime compared, and nothing else.
+#include "elision/emulator/base/demangle.h"
 #include "elision/tests/emulator/run_fixture.h"
+#include "elision/tests/tools/report/json_text.h"
 #include "elision/tools/page/recording.h"
-#include "elision/tools/report/json_report.h"
 #include "elision/tools/report/text_report.h"
 
 namespace elision::test {
@@ -71,6 +72,36 @@ TEST_CASE("no view shows bytes of our library as the caller's") {
   CHECK(handshake.at("check").is_null());
   CHECK(decisionOnPage(run).at("check").is_null());
   CHECK_THAT(reportAsText(run, {}), !Has("  wanted   "));
+}
+
+TEST_CASE("no view shows a distance from our library to the program") {
+  RunOptions options = under(GENERATE("ios15", "ios16"));
+  options.traceLimit = pageTraceLimit;
+  const Run run = runFiles({{"a.m", R"(@interface Shelf : NSObject @end
+@implementation Shelf
+- (id)item { return [NSObject new]; }
+@end
+int main(void) { id item = [[Shelf new] valueForKey:@"item"]; })"}},
+                           Target::Arm64, options);
+  const Json handshake = Json::parse(reportAsJsonText(run)).at("handshakes").at(0);
+  REQUIRE(handshake.at("outcome").get<std::string>() == "pooled");
+  CHECK(handshake.at("check").is_null());
+  CHECK(handshake.at("distance").is_null());
+  CHECK_THAT(reportAsText(run, {}), Has("into the system's code") && !Has(": distance "));
+}
+
+TEST_CASE("the text names a class of Swift's as Apple's runtime does, and JSON keeps its symbol") {
+  const Run run = runFiles({{"a.m", R"(__attribute__((objc_runtime_name("_TtC4Shop6Basket")))
+@interface Basket : NSObject @end
+@implementation Basket @end
+id make(void) { return [Basket new]; }
+int main(void) { make(); })"}},
+                           Target::Arm64, under("ios16"));
+  CHECK_THAT(reportAsText(run, {}), Has("object 1 (Shop.Basket)"));
+  CHECK_THAT(reportAsJsonText(run), Has(R"("_TtC4Shop6Basket")"));
+  CHECK(displayClassName("_TtCs12_SwiftObject") == "Swift._SwiftObject");
+  for (const char* kept : {"_TtCC4Shop6Basket4Item", "_TtC4Shop9Basket", "_TtC4Shop", "_TtC"})
+    CHECK(displayClassName(kept) == kept);
 }
 
 TEST_CASE("the JSON writer makes each item only when it writes it, in lists within lists too") {

@@ -14,11 +14,16 @@ export const signs = {
 
 /** @typedef {keyof typeof signs} Tone */
 
+/** @param {Tone} tone */
+export function wordFor(tone) {
+  return tone === "unclaimed" ? "never accepted" : tone;
+}
+
 /**
  * @param {Tone} tone
  * @param {string} text
  */
-export function badge(tone, text = tone) {
+export function badge(tone, text = wordFor(tone)) {
   const sign = el("span", "sign", signs[tone]);
   sign.ariaHidden = "true";
   return el("span", `badge ${tone}`, sign, el("span", "label", text));
@@ -31,7 +36,7 @@ export function badge(tone, text = tone) {
 export function totalsIn(totals) {
   return /** @type {[Outcome, number][]} */ (Object.entries(totals))
     .filter(([, count]) => count > 0)
-    .map(([outcome, count]) => [outcome, `${count.toLocaleString("en")} ${outcome}`]);
+    .map(([outcome, count]) => [outcome, `${count.toLocaleString("en")} ${wordFor(outcome)}`]);
 }
 
 /**

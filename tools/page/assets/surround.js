@@ -31,7 +31,7 @@ const glossary = [
   ["design", "What the slot holds: the object, a flag, or the object and the offer's return address."],
   ["✓ elided", "The accept took the offer: no pool, and no extra retain or release."],
   ["↓ pooled", "The object went into the pool. That is slower, but correct."],
-  ["? unclaimed", "The offer met no accept and never reached the pool."],
+  ["? never accepted", "The offer met no accept and never reached the pool."],
   ["✕ mismatched", "An accept of another object took the offer."],
   ["– skipped", "The value, such as nil, needs neither slot nor pool."],
 ];
