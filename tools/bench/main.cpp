@@ -71,7 +71,7 @@ public:
         write(folder + "/scenario.toml",
               "format = 1\ntitle = 'small'\n[[expect]]\nproblems = []\n");
       }
-      return execute({ELISION_PROGRAM, "check", path(fmt::format("scenarios{}", count))});
+      return peakMemory({ELISION_PROGRAM, "check", path(fmt::format("scenarios{}", count))});
     };
     reportMemory("check, 300 scenarios", memoryFor(300), "a tenth of them", memoryFor(30));
   }
@@ -118,7 +118,7 @@ int main(void) { for (int pass = 0; pass < 1000; pass++) @autoreleasepool {
   void scale() {
     fmt::print(
         "{:<30}{:>9.0f} MB at most in memory\n", "10M handshakes",
-        execute({ELISION_PROGRAM, "run", write("long.s", loopText(Target::Arm64, 10'000'000))}));
+        peakMemory({ELISION_PROGRAM, "run", write("long.s", loopText(Target::Arm64, 10'000'000))}));
     tenfold("pool, 2M objects", "run", [&](std::uint32_t factor) {
       std::string text = loopText(Target::Arm64, 200'000 * factor);
       return write(fmt::format("pool{}.s", factor), text.erase(text.find("mov x29, x29"), 12));
@@ -150,7 +150,7 @@ private:
     const CommandLine large{ELISION_PROGRAM, command, input(10)};
     const CommandLine small{ELISION_PROGRAM, command, input(1)};
     report(work, "a tenth of that", timeCommands(3, large, small));
-    reportMemory("  its memory", execute(large), "a tenth of that", execute(small));
+    reportMemory("  its memory", peakMemory(large), "a tenth of that", peakMemory(small));
   }
 };
 

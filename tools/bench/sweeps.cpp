@@ -13,7 +13,7 @@ void timeSweeps(const WorkFolder& folder, const std::vector<std::string>& binari
     part.insert(part.end(), {"--only", "*0"});
     report("sweep, " + std::filesystem::path(binary).filename().string(), "llvm-objdump -d",
            timeCommands(3, whole, {"llvm-objdump-19", "-d", "--arch=arm64", binary}));
-    reportMemory("  its memory", execute(whole), "names that end in 0", execute(part));
+    reportMemory("  its memory", peakMemory(whole), "names that end in 0", peakMemory(part));
   }
 }
 

@@ -25,15 +25,22 @@ Timing timeInTurns(int tries, const Work& ours, const Work& baseline) {
   return best;
 }
 
-double execute(const CommandLine& command) {
+void execute(const CommandLine& command) {
   const auto program = llvm::sys::findProgramByName(command.front());
   const std::vector<llvm::StringRef> arguments(command.begin(), command.end());
   const std::optional<llvm::StringRef> silence[] = {"", "", std::nullopt};
-  std::optional<llvm::sys::ProcessStatistics> statistics;
-  if (!program || llvm::sys::ExecuteAndWait(*program, arguments, std::nullopt, silence, 0, 0,
-                                            nullptr, nullptr, &statistics) != 0)
+  if (!program || llvm::sys::ExecuteAndWait(*program, arguments, std::nullopt, silence) != 0)
     throw InputError(command.front(), "is missing or failed");
-  return static_cast<double>(statistics->PeakMemory) / 1000;
+}
+
+/// A child of this process would begin with this process's own peak.
+double peakMemory(CommandLine command) {
+  const WorkFolder folder;
+  command.insert(command.begin(), {"time", "--format=%M", "--output=" + folder.path("peak")});
+  execute(command);
+  double kibibytes = 0;
+  std::ifstream(folder.path("peak")) >> kibibytes;
+  return kibibytes * 1024 / 1e6;
 }
 
 Timing timeCommands(int tries, const CommandLine& ours, const CommandLine& baseline) {

@@ -20,8 +20,9 @@ struct Timing {
 
 Timing timeInTurns(int tries, const Work& ours, const Work& baseline);
 Timing timeCommands(int tries, const CommandLine& ours, const CommandLine& baseline);
-/// Returns its peak memory in megabytes.
-double execute(const CommandLine& command);
+void execute(const CommandLine& command);
+/// Runs it. In megabytes, of the largest of its processes.
+double peakMemory(CommandLine command);
 /// How many times the baseline's time ours takes, or the reverse.
 enum class Ratio : std::uint8_t { Time, Speed };
 void report(std::string_view work, std::string_view baseline, Timing timing,
