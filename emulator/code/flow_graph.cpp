@@ -14,11 +14,17 @@ FlowGraph::FlowGraph(const CodeView& code, std::size_t widestSearch)
   exit_.exits = exit_.isLinked_ = deadEnd_.isLinked_ = true;
 }
 
+void FlowGraph::clear() {
+  nodes_.clear();
+  byAddress_ = CodeTable<Node*>();
+  decoded_.clear();
+}
+
 FlowGraph::Node& FlowGraph::at(CodeAddress code, CodeAddress floor) {
-  const auto [entry, isNew] = nodes_.try_emplace(code);
-  Node& node = entry->second;
-  if (!isNew)
-    return node;
+  Node*& known = byAddress_[code];
+  if (known != nullptr)
+    return *known;
+  Node& node = *(known = &nodes_.emplace_back());
   node.address = node.next = code;
   node.floor_ = floor;
   if (const std::size_t size = code_.plainSize(code); size != 0) {
@@ -44,8 +50,7 @@ const Instruction* FlowGraph::decode(Node& node) {
 }
 
 const FlowGraph::Node* FlowGraph::find(CodeAddress code) const {
-  const auto found = nodes_.find(code);
-  return found == nodes_.end() ? nullptr : &found->second;
+  return byAddress_.lookup(code);
 }
 
 const Instruction& FlowGraph::instructionOf(Node& node) {

@@ -5,13 +5,14 @@
 // then follows it.
 #pragma once
 
+#include "elision/emulator/code/code_table.h"
 #include "elision/emulator/code/code_view.h"
 #include "elision/emulator/isa/effects.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
+#include <deque>
 #include <forward_list>
-#include <unordered_map>
 
 namespace elision {
 
@@ -75,10 +76,7 @@ public:
   FlowGraph(const FlowGraph&) = delete;
 
   /// Forgets every node.
-  void clear() {
-    nodes_ = Nodes();
-    decoded_.clear();
-  }
+  void clear();
   /// What lies before `floor` may be data.
   Node& at(CodeAddress code, CodeAddress floor = CodeAddress::Null);
   /// Null if nobody has looked there yet.
@@ -107,8 +105,6 @@ public:
   std::optional<Loop> loopAround(Node& node, const Node* avoided = nullptr);
 
 private:
-  using Nodes = std::unordered_map<CodeAddress, Node>;
-
   const Instruction* decode(Node& node);
   void link(Node& node, CodeAddress code);
   Node* closingNode(Node& node, const Node* avoided);
@@ -119,7 +115,8 @@ private:
 
   const CodeView& code_;
   std::size_t widestSearch_;
-  Nodes nodes_;
+  std::deque<Node> nodes_;
+  CodeTable<Node*> byAddress_;
   /// The instructions that the view does not keep.
   std::forward_list<Instruction> decoded_;
   /// Stand for all that lies outside a function: its caller, and where nothing returns from.

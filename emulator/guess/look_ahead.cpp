@@ -130,7 +130,12 @@ private:
       way.isDirect = false;
       way.values.step(instruction);
     }
-    for (const CodeAddress next : waysOn(graph_, node))
+    const std::vector<CodeAddress> onwards = waysOn(graph_, node);
+    if (!branches && onwards.size() == 1) {
+      ways_.emplace_back(std::move(way)).next = onwards.front();
+      return ResultUse::Other;
+    }
+    for (const CodeAddress next : onwards)
       if (function.empty() || next == node.next)
         goOn(next);
     if (node.flow == Flow::Return && way.helperReturn != CodeAddress::Null) {

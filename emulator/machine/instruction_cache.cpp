@@ -1,17 +1,10 @@
 #include "elision/emulator/machine/instruction_cache.h"
 
 namespace elision {
-namespace {
-
-std::pair<std::uint64_t, std::uint64_t> bitsOf(const InstructionCache::Key& key) {
-  return {bits(key.code.pointer()), bits(key.floor.pointer())};
-}
-
-} // namespace
 
 const Instruction* InstructionCache::find(const Key& key) const {
-  const Instruction* settled = settled_.lookup(bitsOf(key));
-  return settled != nullptr ? settled : recent_.lookup(bitsOf(key));
+  const Instruction* settled = settled_.lookup(key);
+  return settled != nullptr ? settled : recent_.lookup(key);
 }
 
 const Instruction* InstructionCache::at(const Key& key) {
@@ -21,7 +14,7 @@ const Instruction* InstructionCache::at(const Key& key) {
   if (!decoded)
     return nullptr;
   recentKeys_.push_back(key);
-  return recent_[bitsOf(key)] = &instructions_.emplace_back(std::move(*decoded));
+  return recent_[key] = &instructions_.emplace_back(std::move(*decoded));
 }
 
 void InstructionCache::settle() {

@@ -1,9 +1,8 @@
 // The instructions of a loaded program, each decoded once. The code must not change.
 #pragma once
 
+#include "elision/emulator/code/code_table.h"
 #include "elision/emulator/code/disassembler.h"
-
-#include <llvm/ADT/DenseMap.h>
 
 #include <deque>
 
@@ -34,8 +33,14 @@ public:
   void settle();
 
 private:
-  /// By the bits of the key.
-  using Table = llvm::DenseMap<std::pair<std::uint64_t, std::uint64_t>, const Instruction*>;
+  struct KeyInfo {
+    using CodeInfo = llvm::DenseMapInfo<CodeAddress>;
+    static Key getEmptyKey() { return {CodeInfo::getEmptyKey()}; }
+    static Key getTombstoneKey() { return {CodeInfo::getTombstoneKey()}; }
+    static unsigned getHashValue(const Key& key) { return CodeInfo::getHashValue(key.code); }
+    static bool isEqual(const Key& one, const Key& other) { return one == other; }
+  };
+  using Table = llvm::DenseMap<Key, const Instruction*, KeyInfo>;
 
   const Disassembler& disassembler_;
   const GuestMemory& memory_;

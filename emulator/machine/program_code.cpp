@@ -12,9 +12,12 @@ std::optional<Instruction> ProgramCode::decode(CodeAddress code, CodeAddress flo
 }
 
 CodeView::Place ProgramCode::placeOf(CodeAddress code) const {
+  if (latest_.contains(code) && code != latest_.begin)
+    return Place::Inside;
   const LoadedSection* section = program_.imageAt(code).sectionAt(code);
   if (section == nullptr || !section->isCode)
     return Place::Outside;
+  latest_ = functionAround(code);
   return program_.nameAt(code).empty() || isText(code) ? Place::Inside : Place::Entry;
 }
 

@@ -27,6 +27,8 @@ protected:
 
 private:
   bool hasText_;
+  /// Most questions are about the same function as the one before.
+  mutable AddressRange latest_;
 };
 
 } // namespace elision
