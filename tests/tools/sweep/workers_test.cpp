@@ -50,11 +50,39 @@ static void check(void) {
   CHECK(nlohmann::json::parse(swept.out)["totals"]["pooled"] == count);
 }
 
+TEST_CASE("a page that tries have long left alone is rewound like any other") {
+  // Each function spoils some pages, and pools one object if it finds all as the launch left them.
+  std::string source = R"(static int pages[160][1024];
+__attribute__((constructor)) static void fill(void) {
+  for (int page = 0; page < 160; ++page) pages[page][0] = page + 1;
+}
+static void check(int step) {
+  int spoilt = 0;
+  for (int page = 0; page < 160; ++page) spoilt |= pages[page][0] ^ (page + 1);
+  if (!spoilt) { __autoreleasing id pooled = [NSObject new]; }
+  pages[step][0] = pages[step / 2][0] = pages[step % 70][0] = 0;
+}
+)";
+  constexpr int count = 160;
+  for (int index = 0; index < count; ++index)
+    source +=
+        "void step" + std::to_string(index) + "(void) { check(" + std::to_string(index) + "); }\n";
+  const Scratch scratch;
+  const Finished swept = elision({"sweep", scratch.write("pages.m", source), "--only", "step*",
+                                  "--runtime", "ios15", "-j", "1", "--json"});
+  INFO(swept.err);
+  CHECK(nlohmann::json::parse(swept.out)["totals"]["pooled"] == count);
+}
+
 TEST_CASE("what a worker inherits changes no result") {
   // The sweep of them all is large enough to warm up, and that of one function is not.
-  std::string source = R"(id make(int);
+  std::string source = R"(@interface NSObject (Undefined)
++ (id)make;
+@end
+id make(void);
 __attribute__((noinline)) static void shared(int kind) {
-  for (int turn = 0; turn < 2; ++turn) make(turn);
+  make();
+  [NSObject make];
   if (kind % 3 == 0) { __autoreleasing id pooled = [NSObject new]; }
 }
 )";
