@@ -9,7 +9,7 @@ namespace elision {
 namespace {
 
 #if ELISION_HAS_VIRTUAL_TLB
-constexpr std::uint32_t translationBufferSize = 128 << 20;
+constexpr std::uint32_t translationBufferSize = 256 << 20;
 
 /// Unicorn treats a store to an executable page as a possible change of code, at ten times the
 /// cost, so data pages are not called executable. What an access may do is still decided by the

@@ -93,8 +93,9 @@ public:
   /// Translates ahead what a copy of this process has listed. Unicorn cannot empty a full buffer
   /// here, so all that it has translated must stay below `mostTranslatedAhead`.
   void translate(const Translation& block);
-  /// In instructions. That leaves 1 KiB of the buffer for each, and they take some 200 bytes.
-  static constexpr std::size_t mostTranslatedAhead = 128 << 10;
+  /// In instructions. That leaves 8 KiB of the buffer for each. Most take some 200 bytes, and
+  /// `ld4` of 64 single bytes takes 6 KiB.
+  static constexpr std::size_t mostTranslatedAhead = 32 << 10;
 
   /// Runs until a hook stops it or the processor cannot go on. Never call it from a hook.
   uc_err start(CodeAddress code) { return uc_emu_start(engine(), bits(code.pointer()), 0, 0, 0); }

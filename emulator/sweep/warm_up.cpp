@@ -11,15 +11,17 @@ namespace {
 constexpr std::size_t mostDecoded = 200'000;
 constexpr std::size_t mostNoted = 1'000'000;
 
-/// Those that occur more than once, each once and in order.
+/// Those that occur more than once, each once and the commonest first.
 template <class Value>
 std::vector<Value> repeatedAmong(std::vector<Value> values) {
   std::ranges::sort(values);
-  std::vector<Value> repeated;
+  std::vector<std::pair<Value, std::ptrdiff_t>> counted;
   for (auto next = values.begin(); (next = std::adjacent_find(next, values.end())) != values.end();
-       next = std::upper_bound(next, values.end(), *next))
-    repeated.push_back(*next);
-  return repeated;
+       next += counted.back().second)
+    counted.emplace_back(*next, std::upper_bound(next, values.end(), *next) - next);
+  std::ranges::stable_sort(counted, std::greater(), [](const auto& each) { return each.second; });
+  const auto repeated = llvm::make_first_range(counted);
+  return {repeated.begin(), repeated.end()};
 }
 
 } // namespace

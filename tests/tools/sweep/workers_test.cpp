@@ -104,6 +104,18 @@ __attribute__((noinline)) static void shared(int kind) {
   CHECK(all["functions"].at(93) == sweep("step93")["functions"].at(0));
 }
 
+TEST_CASE("code whose translation would overflow Unicorn's buffer is not all inherited") {
+  std::string text = "_shared:\n.rept 48000\nld4 {v0.16b-v3.16b}, [sp]\n.endr\nret\n";
+  constexpr int count = 70;
+  for (int index = 0; index < count; ++index)
+    text +=
+        "_step" + std::to_string(index) + (index == 0 || index == 8 ? ": b _shared\n" : ": ret\n");
+  const Scratch scratch;
+  const Finished swept = elision(
+      {"sweep", scratch.write("wide.s", text), "--only", "step*", "--target", "arm64", "-j", "1"});
+  CHECK_THAT(swept.out, Has("70 of 70 functions returned"));
+}
+
 #ifdef __linux__
 /// Waits until the process has a child.
 pid_t firstChildOf(pid_t parent) {
