@@ -1,5 +1,7 @@
 #include "elision/emulator/code/value_flow.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -88,13 +90,14 @@ ValueFlow::Value ValueFlow::computedFrom(std::span<const Operand> operands) {
   Value value;
   if (!operands.empty())
     value.calls = 0;
-  for (const Operand& operand : operands) {
-    const bool isCondition = operand.kind == Operand::Kind::Flags;
-    const Value source = isCondition                               ? Value{.calls = 0}
-                         : operand.kind == Operand::Kind::Register ? in(operand.reg)
-                                                                   : read(operand);
+  llvm::SmallVector<Value, 3> sources;
+  for (const Operand& operand : operands)
+    if (operand.kind != Operand::Kind::Flags)
+      sources.push_back(operand.kind == Operand::Kind::Register ? in(operand.reg) : read(operand));
+  value.isChoice = sources.size() < operands.size() && !llvm::all_equal(sources);
+  for (const Value& source : sources) {
     value.calls |= source.calls;
-    value.isChoice |= isCondition || source.isChoice;
+    value.isChoice |= source.isChoice;
   }
   return value;
 }

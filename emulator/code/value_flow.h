@@ -25,7 +25,7 @@ public:
     /// The calls whose results it may come from, as a bit for each. Calls that lie 64 apart share
     /// one.
     std::uint64_t calls = isKnown() ? 0 : ~std::uint64_t{0};
-    /// A condition chose it, and on one side it is not the value that it is on the other.
+    /// A condition chose it from two different values.
     bool isChoice = false;
 
     bool isKnown() const { return symbol != Symbol::Unknown; }

@@ -232,8 +232,9 @@ TEST_CASE("an argument that may come from other values alone may be another obje
         "eor x8, x19, x20 | mov x0, x8", "csel x0, x19, x0, eq", "csel x0, x0, xzr, ne",
         "csel x8, x0, x19, eq | and x0, x8, #0xffffffff"})
     CHECK(verdict(Target::Arm64, other) == scan::Verdict::Hazard);
-  for (const char* same : {"and x0, x0, #0xffffffff", "csel x8, x19, x0, eq",
-                           "orr x8, x0, x19 | mov x0, x8", "fmov d8, x0 | fmov x0, d8"})
+  for (const char* same :
+       {"and x0, x0, #0xffffffff", "csel x8, x19, x0, eq", "mov x19, x0 | csel x0, x0, x19, eq",
+        "orr x8, x0, x19 | mov x0, x8", "fmov d8, x0 | fmov x0, d8"})
     CHECK(verdict(Target::Arm64, same) == scan::Verdict::Intact);
   CHECK(verdict(Target::Arm, "mov r0, r4 | moveq r0, r5") == scan::Verdict::Hazard);
   CHECK(verdict(Target::Arm, "moveq r0, r5") == scan::Verdict::Hazard);
