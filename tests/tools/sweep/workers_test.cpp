@@ -11,9 +11,27 @@
 namespace elision::test {
 namespace {
 
+/// Adds the functions step0, step1 and so on to the source. Each calls `check` with its number.
+std::string withSteps(std::string source, int count) {
+  for (int index = 0; index < count; ++index)
+    source +=
+        "void step" + std::to_string(index) + "(void) { check(" + std::to_string(index) + "); }\n";
+  return source;
+}
+
+/// How many objects those functions pool when one worker runs them all.
+int pooledByOneWorker(const std::string& source, int count) {
+  const Scratch scratch;
+  const Finished swept = elision({"sweep", scratch.write("steps.m", withSteps(source, count)),
+                                  "--only", "step*", "--runtime", "ios15", "-j", "1", "--json"});
+  INFO(swept.err);
+  REQUIRE(!swept.out.empty());
+  return nlohmann::json::parse(swept.out)["totals"]["pooled"];
+}
+
 TEST_CASE("each try begins as the launch left the process") {
   // Each function pools one object if it finds everything untouched, and else none.
-  std::string source = R"(
+  const std::string source = R"(
 #import <objc/message.h>
 @interface Counter : NSObject @end
 static int initialised, calls;
@@ -24,7 +42,7 @@ static NSMutableArray *list;
 - (int)answer { return 1; }
 @end
 static int other(id self, SEL selector) { return 2; }
-static void check(void) {
+static void check(int step) {
   static dispatch_once_t once;
   __block int first = 0;
   dispatch_once(&once, ^{ first = 1; });
@@ -40,19 +58,12 @@ static void check(void) {
   dispatch_sync(dispatch_get_global_queue(0, 0), ^{ memset(malloc(1 << 20), 1, 1 << 20); });
 }
 )";
-  constexpr int count = 12;
-  for (int index = 0; index < count; ++index)
-    source += "void step" + std::to_string(index) + "(void) { check(); }\n";
-  const Scratch scratch;
-  const Finished swept = elision({"sweep", scratch.write("state.m", source), "--only", "step*",
-                                  "--runtime", "ios15", "-j", "1", "--json"});
-  INFO(swept.err);
-  CHECK(nlohmann::json::parse(swept.out)["totals"]["pooled"] == count);
+  CHECK(pooledByOneWorker(source, 12) == 12);
 }
 
 TEST_CASE("a page that tries have long left alone is rewound like any other") {
   // Each function spoils some pages, and pools one object if it finds all as the launch left them.
-  std::string source = R"(static int pages[160][1024];
+  const std::string source = R"(static int pages[160][1024];
 __attribute__((constructor)) static void fill(void) {
   for (int page = 0; page < 160; ++page) pages[page][0] = page + 1;
 }
@@ -63,35 +74,24 @@ static void check(int step) {
   pages[step][0] = pages[step / 2][0] = pages[step % 70][0] = 0;
 }
 )";
-  constexpr int count = 160;
-  for (int index = 0; index < count; ++index)
-    source +=
-        "void step" + std::to_string(index) + "(void) { check(" + std::to_string(index) + "); }\n";
-  const Scratch scratch;
-  const Finished swept = elision({"sweep", scratch.write("pages.m", source), "--only", "step*",
-                                  "--runtime", "ios15", "-j", "1", "--json"});
-  INFO(swept.err);
-  CHECK(nlohmann::json::parse(swept.out)["totals"]["pooled"] == count);
+  CHECK(pooledByOneWorker(source, 160) == 160);
 }
 
 TEST_CASE("what a worker inherits changes no result") {
   // The sweep of them all is large enough to warm up, and that of one function is not.
-  std::string source = R"(@interface NSObject (Undefined)
+  const std::string source = R"(@interface NSObject (Undefined)
 + (id)make;
 @end
 id make(void);
-__attribute__((noinline)) static void shared(int kind) {
+__attribute__((noinline)) static void check(int kind) {
   make();
   [NSObject make];
   if (kind % 3 == 0) { __autoreleasing id pooled = [NSObject new]; }
 }
 )";
   constexpr int count = 96;
-  for (int index = 0; index < count; ++index)
-    source +=
-        "void step" + std::to_string(index) + "(void) { shared(" + std::to_string(index) + "); }\n";
   const Scratch scratch;
-  const std::string path = scratch.write("shared.m", source);
+  const std::string path = scratch.write("shared.m", withSteps(source, count));
   const char* const target = GENERATE("arm64", "thumb", "x86_64");
   const auto sweep = [&](const char* pattern) {
     const Finished swept = elision(
