@@ -15,7 +15,7 @@ export const signs = {
 /** @typedef {keyof typeof signs} Tone */
 
 /** @param {Tone} tone */
-export function wordFor(tone) {
+function wordFor(tone) {
   return tone === "unclaimed" ? "never accepted" : tone;
 }
 
